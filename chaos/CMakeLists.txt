@@ -1,0 +1,1 @@
+faultline_module(chaos . USES model)

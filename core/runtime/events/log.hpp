@@ -1,0 +1,48 @@
+#pragma once
+
+#include <variant>
+
+#include "core/runtime/bytes.hpp"
+#include "core/runtime/ids.hpp"
+
+/// What happens to one replica's log. An `end` is the offset after the last record.
+namespace faultline::event {
+
+/// A log was created or recovered. After a crash it may hold less than was appended.
+struct LogOpened {
+  BrokerId broker;
+  const TopicPartition& partition;
+  Offset start;
+  Offset end;
+};
+
+/// One record batch, as stored. Reported just before the write, since a crash inside the write can
+/// leave it there or not; the next LogOpened tells which.
+struct Appended {
+  BrokerId broker;
+  const TopicPartition& partition;
+  Offset first;
+  Offset end;
+  LeaderEpoch epoch;
+  bool as_leader;
+  const Bytes& batch;
+};
+
+struct Truncated {
+  BrokerId broker;
+  const TopicPartition& partition;
+  Offset old_end;
+  Offset new_end;
+};
+
+/// Retention took the records below `start`, here or on the leader. A follower that has fallen
+/// behind its leader's start drops everything, and then `start` is its end too.
+struct LogStartMoved {
+  BrokerId broker;
+  const TopicPartition& partition;
+  Offset start;
+};
+
+using LogEvents = std::variant<LogOpened, Appended, Truncated, LogStartMoved>;
+
+}  // namespace faultline::event

@@ -1,0 +1,71 @@
+#include "core/wire/decoder.hpp"
+
+#include <algorithm>
+
+namespace faultline::wire {
+
+void Decoder::fail() {
+  ok_ = false;
+  piece_ = {};
+  rest_ = {};
+}
+
+void Decoder::read_content(std::string& text, std::size_t size) {
+  text.resize(size);
+  read_into({reinterpret_cast<std::uint8_t*>(text.data()), size});
+}
+
+std::optional<std::size_t> Decoder::read_length(bool of_string) {
+  std::int64_t length = 0;
+  if (format_.encoding == Encoding::flexible) {
+    length = std::int64_t{read_varint()} - 1;
+  } else if (format_.encoding == Encoding::classic && of_string) {
+    length = next<std::int16_t>();
+  } else {
+    length = next<std::int32_t>();
+  }
+  if (length < 0) return std::nullopt;
+  if (static_cast<std::size_t>(length) <= remaining()) return length;
+  fail();
+  return 0;
+}
+
+std::size_t Decoder::read_required_length(bool of_string) {
+  const auto length = read_length(of_string);
+  if (!length && format_.encoding != Encoding::jute) fail();
+  return length.value_or(0);
+}
+
+std::uint32_t Decoder::read_varint() {
+  std::uint32_t value = 0;
+  for (int shift = 0; shift < 32; shift += 7) {
+    const auto byte = next<std::uint8_t>();
+    value |= std::uint32_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return value;
+  }
+  fail();
+  return 0;
+}
+
+void Decoder::read_into(std::span<std::uint8_t> into) {
+  if (into.size() > remaining()) return fail();
+  while (!into.empty()) {
+    if (piece_.empty()) piece_ = rest_.take_contiguous(rest_.pieces().front().size());
+    const std::size_t size = std::min(into.size(), piece_.size());
+    std::memcpy(into.data(), piece_.data(), size);
+    piece_.remove_prefix(size);
+    into = into.subspan(size);
+  }
+}
+
+Payload Decoder::take(std::size_t size) {
+  if (size > remaining()) fail();
+  if (!ok_ || size == 0) return {};
+  const std::size_t from_piece = std::min(size, piece_.size());
+  Payload taken(piece_.slice(0, from_piece));
+  piece_.remove_prefix(from_piece);
+  if (from_piece < size) taken.append(rest_.take(size - from_piece));
+  return taken;
+}
+
+}  // namespace faultline::wire

@@ -1,0 +1,1 @@
+faultline_module(reports . USES checks LIBRARIES nlohmann_json::nlohmann_json)

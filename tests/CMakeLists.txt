@@ -1,0 +1,42 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# faultline_suite(NAME [USES module...] [LIBRARIES target...])
+#
+# Builds the unit, property and scenario tests in the folders called NAME as NAME_tests.
+function(faultline_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "USES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS
+       unit/${name}/*.cpp property/${name}/*.cpp scenario/${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  list(TRANSFORM suite_USES PREPEND faultline_)
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests
+    PRIVATE ${suite_USES} ${suite_LIBRARIES} GTest::gmock_main rapidcheck)
+  # The time goes to the code under test, and optimising test macros is slow.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+faultline_suite(runtime USES sim)
+faultline_suite(sim USES sim)
+faultline_suite(settings USES settings)
+faultline_suite(wire USES wire sim)
+faultline_suite(log USES log sim)
+faultline_suite(zookeeper USES zookeeper sim)
+faultline_suite(client USES client sim)
+faultline_suite(consumer USES client sim)
+faultline_suite(group USES group sim)
+faultline_suite(replication USES replication sim)
+faultline_suite(controller USES controller)
+faultline_suite(broker USES broker sim)
+faultline_suite(model USES model LIBRARIES nlohmann_json::nlohmann_json)
+faultline_suite(workload USES workload sim)
+faultline_suite(checks USES checks)
+faultline_suite(cluster USES cluster chaos)
+faultline_suite(chaos USES chaos)
+faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
