@@ -1,0 +1,35 @@
+#include "scenarios/model/fault.hpp"
+
+#include "scenarios/model/spellings.hpp"
+
+namespace faultline::scenario {
+
+std::string_view name(FaultKind kind) { return name_in(fault_kinds, kind); }
+
+std::string to_string(const Target& target) {
+  const std::string_view word = name_in(target_kinds, target.kind);
+  switch (form_of(target.kind)) {
+    case TargetForm::numbered: return fmt::format("{}-{}", word, target.number);
+    case TargetForm::named: return fmt::format("{}:{}", word, target.name);
+    case TargetForm::partition: return fmt::format("{}:{}-{}", word, target.name, target.number);
+    case TargetForm::plain: break;
+  }
+  return std::string(word);
+}
+
+bool can_hit(FaultKind kind, TargetKind target) {
+  using enum TargetKind;
+  const bool is_client = target == producer || target == consumer || target == clients;
+  const bool is_zookeeper =
+      target == zookeeper || target == zookeeper_leader || target == zookeepers;
+  switch (kind) {
+    case FaultKind::expire_session: return !is_client && !is_zookeeper;
+    case FaultKind::wipe:
+    case FaultKind::slow_disk:
+    case FaultKind::disk_full:
+    case FaultKind::disk_error: return !is_client;
+    default: return true;
+  }
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/runtime/time.hpp"
+
+namespace faultline::scenario {
+
+enum class FaultKind : std::uint8_t {
+  kill,
+  stop,
+  power_loss,
+  wipe,
+  pause,
+  expire_session,
+  clock_jump,
+  network_partition,
+  slow_network,
+  packet_loss,
+  reset_connections,
+  slow_disk,
+  disk_full,
+  disk_error,
+};
+
+/// As a scenario file spells it: "power-loss".
+std::string_view name(FaultKind kind);
+
+enum class TargetKind : std::uint8_t {
+  broker,            ///< broker-N: `number`, from 1, which is also its BrokerId
+  zookeeper,         ///< zookeeper-N: `number`, from 1
+  leader,            ///< leader:TOPIC-N: `name` and `number`
+  follower,          ///< follower:TOPIC-N: one of the followers
+  followers,         ///< followers:TOPIC-N
+  controller,        ///< controller
+  coordinator,       ///< coordinator:GROUP: `name`
+  zookeeper_leader,  ///< zookeeper-leader
+  producer,          ///< producer:NAME: one instance, chosen by the seed
+  consumer,          ///< consumer:GROUP: one member, chosen by the seed
+  rack,              ///< rack:NAME: every node in it
+  brokers,           ///< brokers
+  zookeepers,        ///< zookeepers
+  clients,           ///< clients: every producer and consumer
+};
+
+/// Names nodes, which are looked up when the fault fires.
+struct Target {
+  TargetKind kind = TargetKind::brokers;
+  std::string name;
+  std::int32_t number = 0;
+
+  friend bool operator==(const Target&, const Target&) = default;
+};
+
+/// As a scenario file spells it: "leader:orders-0".
+std::string to_string(const Target& target);
+
+/// Whether `target` can name a node that `kind` has an effect on. Clients have no disk, and only
+/// brokers have a ZooKeeper session.
+bool can_hit(FaultKind kind, TargetKind target);
+
+struct Fault {
+  /// Since time 0, and before the scenario's `duration`.
+  Duration at{};
+  FaultKind kind = FaultKind::kill;
+  /// Never empty.
+  std::vector<Target> targets;
+  /// The fault heals after this long, or at the scenario's `duration` if that comes first. One that
+  /// lasts `forever` never heals. The loader fills in the time to `duration` if `for` is left out.
+  Duration lasts{};
+
+  /// clock-jump: how far, in either direction.
+  Duration by{};
+  /// network-partition: whom the targets are cut off from. Empty means every other node.
+  std::vector<Target> from;
+  /// network-partition: only what the targets send is lost.
+  bool one_way = false;
+  /// slow-network, slow-disk: the added delay.
+  Duration latency{};
+  /// packet-loss: in (0, 1].
+  double probability = 0;
+
+  friend bool operator==(const Fault&, const Fault&) = default;
+};
+
+}  // namespace faultline::scenario

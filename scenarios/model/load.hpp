@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/runtime/result.hpp"
+#include "scenarios/model/scenario.hpp"
+
+namespace faultline::scenario {
+
+/// Bad input, in a line that names the file and the key.
+struct LoadError {
+  std::string message;
+};
+
+struct Loaded {
+  Scenario scenario;
+  /// Input that was accepted but has no effect, such as a Kafka setting that is not modelled.
+  std::vector<std::string> warnings;
+};
+
+/// Reads a scenario from JSON text. `source` names it in messages, and a `config_file` is looked
+/// for beside it. Each of `overrides` is the KEY=VALUE of a --set, and later ones win.
+Result<Loaded, LoadError> load(std::string_view text, const std::string& source,
+                               const std::vector<std::string>& overrides = {});
+
+Result<Loaded, LoadError> load_file(const std::string& path,
+                                    const std::vector<std::string>& overrides = {});
+
+}  // namespace faultline::scenario

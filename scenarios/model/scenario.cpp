@@ -1,0 +1,28 @@
+#include "scenarios/model/scenario.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+template <class Spec>
+const Spec* find_spec(const std::vector<Spec>& specs, std::string_view name) {
+  for (const Spec& spec : specs) {
+    if (spec.name == name) return &spec;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const TopicSpec* Scenario::find_topic(std::string_view topic) const {
+  return find_spec(topics, topic);
+}
+
+const ProducerSpec* Scenario::find_producer(std::string_view producer) const {
+  return find_spec(producers, producer);
+}
+
+const GroupSpec* Scenario::find_group(std::string_view group) const {
+  return find_spec(groups, group);
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "core/settings/names.hpp"
+#include "scenarios/model/check_name.hpp"
+#include "scenarios/model/fault.hpp"
+
+// The words of a scenario file, for reading them and for printing them.
+
+namespace faultline::scenario {
+
+inline constexpr Named<FaultKind> fault_kinds[] = {
+    {"kill", FaultKind::kill},
+    {"stop", FaultKind::stop},
+    {"power-loss", FaultKind::power_loss},
+    {"wipe", FaultKind::wipe},
+    {"pause", FaultKind::pause},
+    {"expire-session", FaultKind::expire_session},
+    {"clock-jump", FaultKind::clock_jump},
+    {"network-partition", FaultKind::network_partition},
+    {"slow-network", FaultKind::slow_network},
+    {"packet-loss", FaultKind::packet_loss},
+    {"reset-connections", FaultKind::reset_connections},
+    {"slow-disk", FaultKind::slow_disk},
+    {"disk-full", FaultKind::disk_full},
+    {"disk-error", FaultKind::disk_error},
+};
+
+inline constexpr Named<TargetKind> target_kinds[] = {
+    {"broker", TargetKind::broker},
+    {"zookeeper", TargetKind::zookeeper},
+    {"leader", TargetKind::leader},
+    {"follower", TargetKind::follower},
+    {"followers", TargetKind::followers},
+    {"controller", TargetKind::controller},
+    {"coordinator", TargetKind::coordinator},
+    {"zookeeper-leader", TargetKind::zookeeper_leader},
+    {"producer", TargetKind::producer},
+    {"consumer", TargetKind::consumer},
+    {"rack", TargetKind::rack},
+    {"brokers", TargetKind::brokers},
+    {"zookeepers", TargetKind::zookeepers},
+    {"clients", TargetKind::clients},
+};
+
+/// What follows a target's word: nothing, "-N", ":NAME" or ":TOPIC-N".
+enum class TargetForm : std::uint8_t { plain, numbered, named, partition };
+
+constexpr TargetForm form_of(TargetKind kind) {
+  switch (kind) {
+    case TargetKind::broker:
+    case TargetKind::zookeeper: return TargetForm::numbered;
+    case TargetKind::leader:
+    case TargetKind::follower:
+    case TargetKind::followers: return TargetForm::partition;
+    case TargetKind::coordinator:
+    case TargetKind::producer:
+    case TargetKind::consumer:
+    case TargetKind::rack: return TargetForm::named;
+    default: return TargetForm::plain;
+  }
+}
+
+inline constexpr Named<CheckName> check_names[] = {
+    {"durability", CheckName::durability},     {"ordering", CheckName::ordering},
+    {"duplicates", CheckName::duplicates},     {"integrity", CheckName::integrity},
+    {"replicas", CheckName::replicas},         {"consumer-groups", CheckName::consumer_groups},
+    {"coordination", CheckName::coordination}, {"liveness", CheckName::liveness},
+    {"assertion", CheckName::assertion},       {"throughput", CheckName::throughput},
+    {"latency", CheckName::latency},           {"availability", CheckName::availability},
+};
+
+}  // namespace faultline::scenario
