@@ -1,0 +1,181 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/runtime/time.hpp"
+
+/// The outcome of a run, as plain data. Times count from the scenario's time 0.
+namespace faultline::scenario {
+
+enum class Cause : std::uint8_t {
+  bug,       ///< the contract for these settings and faults forbids it
+  settings,  ///< they allow it
+};
+
+/// What the scenario's `expect` says of the check that failed.
+enum class Expectation : std::uint8_t {
+  none,      ///< the violation fails the run
+  allowed,   ///< the check is under `allow`
+  required,  ///< the check is under `violates`
+};
+
+struct StoryLine {
+  Duration at{};
+  std::string text;
+
+  static void fields(auto& self, auto& io) { io(self.at, self.text); }
+  bool operator==(const StoryLine&) const = default;
+};
+
+/// All the instances of one kind of failure in one place.
+struct Violation {
+  std::string check;
+  Cause cause = Cause::bug;
+  Expectation expectation = Expectation::none;
+  /// When the first instance came about.
+  Duration at{};
+  std::string message;
+  /// What led to it, in order of time.
+  std::vector<StoryLine> story;
+  /// What to make of it, in full sentences. It names the setting to change, if one would help.
+  std::string advice;
+
+  static void fields(auto& self, auto& io) {
+    io(self.check, self.cause, self.expectation, self.at, self.message, self.story, self.advice);
+  }
+  bool operator==(const Violation&) const = default;
+};
+
+/// One fault on one node.
+struct AppliedFault {
+  Duration at{};
+  std::string kind;
+  /// The node; for a fault that hit nothing, the target as the scenario gives it.
+  std::string target;
+
+  static void fields(auto& self, auto& io) { io(self.at, self.kind, self.target); }
+  bool operator==(const AppliedFault&) const = default;
+};
+
+struct RecordCounts {
+  std::int64_t sent = 0;
+  std::int64_t acked = 0;
+  std::int64_t failed = 0;
+  /// Deliveries of a record to a group for the first time, and deliveries after that.
+  std::int64_t consumed = 0;
+  std::int64_t redelivered = 0;
+  std::int64_t lost = 0;
+  /// Copies in the final log beyond the first.
+  std::int64_t duplicated = 0;
+
+  static void fields(auto& self, auto& io) {
+    io(self.sent, self.acked, self.failed, self.consumed, self.redelivered, self.lost,
+       self.duplicated);
+  }
+  bool operator==(const RecordCounts&) const = default;
+};
+
+/// The payload that was acknowledged within the scenario's duration.
+struct Throughput {
+  std::int64_t records = 0;
+  std::int64_t bytes = 0;
+  Duration period{};
+
+  double records_per_s() const { return per_second(records); }
+  double bytes_per_s() const { return per_second(bytes); }
+  double per_second(std::int64_t count) const {
+    return period > 0s ? static_cast<double>(count) / to_seconds(period) : 0;
+  }
+
+  static void fields(auto& self, auto& io) { io(self.records, self.bytes, self.period); }
+  bool operator==(const Throughput&) const = default;
+};
+
+struct Latency {
+  Duration p50{};
+  Duration p99{};
+  Duration max{};
+
+  static void fields(auto& self, auto& io) { io(self.p50, self.p99, self.max); }
+  bool operator==(const Latency&) const = default;
+};
+
+struct Figures {
+  RecordCounts records;
+  Throughput throughput;
+  /// From when a record was due to its acknowledgement, and to its first delivery to each group.
+  Latency ack_latency;
+  Latency end_to_end;
+  /// The most acknowledged records that one group had yet to read.
+  std::int64_t max_lag_records = 0;
+  /// The longest that a partition with records waiting acknowledged none.
+  Duration unavailable{};
+
+  static void fields(auto& self, auto& io) {
+    io(self.records, self.throughput, self.ack_latency, self.end_to_end, self.max_lag_records,
+       self.unavailable);
+  }
+  bool operator==(const Figures&) const = default;
+};
+
+struct TopicFigures {
+  std::string topic;
+  Figures figures;
+
+  static void fields(auto& self, auto& io) { io(self.topic, self.figures); }
+  bool operator==(const TopicFigures&) const = default;
+};
+
+struct SimulationFigures {
+  Duration simulated{};
+  std::uint64_t events = 0;
+  std::uint64_t messages = 0;
+  /// The only part of a result that differs between two runs of a seed.
+  Duration cpu{};
+
+  static void fields(auto& self, auto& io) {
+    io(self.simulated, self.events, self.messages, self.cpu);
+  }
+  bool operator==(const SimulationFigures&) const = default;
+};
+
+struct RunResult {
+  std::string scenario;
+  std::uint64_t seed = 0;
+  std::string behaves_like;
+  std::vector<Violation> violations;
+  std::vector<AppliedFault> faults;
+  std::vector<AppliedFault> faults_that_hit_nothing;
+  std::vector<std::string> warnings;
+  Figures totals;
+  std::vector<TopicFigures> topics;
+
+  /// The runner fills in these two.
+  std::uint64_t trace_hash = 0;
+  SimulationFigures simulation;
+  /// The command that repeats the run. Whoever knows the command line fills it in.
+  std::string replay;
+
+  /// Whether the scenario expects every violation that there is.
+  bool passed() const;
+
+  static void fields(auto& self, auto& io) {
+    io(self.scenario, self.seed, self.behaves_like, self.violations, self.faults,
+       self.faults_that_hit_nothing, self.warnings, self.totals, self.topics, self.trace_hash,
+       self.simulation, self.replay);
+  }
+  bool operator==(const RunResult&) const = default;
+};
+
+std::string_view name(Cause cause);
+
+/// Carries a result, whole, between two processes of the same build.
+std::string serialize(const RunResult& result);
+/// None if `bytes` are cut short or malformed.
+std::optional<RunResult> deserialize_result(std::string_view bytes);
+
+}  // namespace faultline::scenario
