@@ -6,6 +6,7 @@
 
 #include "core/runtime/ids.hpp"
 #include "core/runtime/time.hpp"
+#include "scenarios/model/check_name.hpp"
 
 namespace faultline::scenario {
 
@@ -21,8 +22,8 @@ struct Excuse {
 
 /// One instance of a violation.
 struct Finding {
-  /// The check's name, as scenarios spell it, and a word for the rule that was broken. Literals.
-  std::string_view check;
+  CheckName check = CheckName::assertion;
+  /// A literal that names the rule that was broken.
   std::string_view clause;
   std::string message;
   /// The partition concerned, if there is one. The story is told about it.

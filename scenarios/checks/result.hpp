@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/runtime/time.hpp"
+#include "scenarios/model/check_name.hpp"
 
 /// The outcome of a run, as plain data. Times count from the scenario's time 0.
 namespace faultline::scenario {
@@ -33,7 +34,7 @@ struct StoryLine {
 
 /// All the instances of one kind of failure in one place.
 struct Violation {
-  std::string check;
+  CheckName check = CheckName::assertion;
   Cause cause = Cause::bug;
   Expectation expectation = Expectation::none;
   /// When the first instance came about.
@@ -145,6 +146,9 @@ struct SimulationFigures {
 
 struct RunResult {
   std::string scenario;
+  /// With the seed, these two repeat the run. See Scenario.
+  std::string source;
+  std::vector<std::string> overrides;
   std::uint64_t seed = 0;
   std::string behaves_like;
   std::vector<Violation> violations;
@@ -157,16 +161,14 @@ struct RunResult {
   /// The runner fills in these two.
   std::uint64_t trace_hash = 0;
   SimulationFigures simulation;
-  /// The command that repeats the run. Whoever knows the command line fills it in.
-  std::string replay;
 
   /// Whether the scenario expects every violation that there is.
   bool passed() const;
 
   static void fields(auto& self, auto& io) {
-    io(self.scenario, self.seed, self.behaves_like, self.violations, self.faults,
-       self.faults_that_hit_nothing, self.warnings, self.totals, self.topics, self.trace_hash,
-       self.simulation, self.replay);
+    io(self.scenario, self.source, self.overrides, self.seed, self.behaves_like, self.violations,
+       self.faults, self.faults_that_hit_nothing, self.warnings, self.totals, self.topics,
+       self.trace_hash, self.simulation);
   }
   bool operator==(const RunResult&) const = default;
 };
