@@ -66,6 +66,11 @@ constexpr Millis to_wire_millis(Duration duration) {
   return Millis(std::min<std::int64_t>(to_millis(duration), INT32_MAX));
 }
 
+/// What a timestamp field holds when there is none.
+inline constexpr WallTime no_wall_time{-1ms};
+
+enum class IsolationLevel : std::int8_t { read_uncommitted = 0, read_committed = 1 };
+
 /// What an `authorized_operations` field holds when they were not asked for.
 inline constexpr std::int32_t no_authorized_operations = INT32_MIN;
 
