@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/fault.hpp"
+#include "sim/process.hpp"
+#include "sim/profiles.hpp"
+
+namespace faultline::sim {
+
+/// A host. Its processes share its cores, network card, disk and clocks.
+class Machine {
+ public:
+  explicit Machine(std::unique_ptr<Hardware> hardware);
+  ~Machine();
+
+  /// Also its host name.
+  const std::string& name() const;
+
+  /// The process does not run until it is started.
+  Process& add_process(std::string name, ProcessOptions options = {});
+
+  /// Kills every process without a word to its peers, and keeps a random part of what was not
+  /// synced. The machine answers nothing until one of its processes is started.
+  void lose_power();
+  /// Loses power, and comes back with an empty disk.
+  void wipe();
+  /// Moves the wall clock, either way. The monotonic clock is not affected.
+  void jump_clock(Duration by);
+
+  /// Every operation that reaches the device takes `latency` longer.
+  Fault slow_disk(Duration latency);
+  /// Appends and creations fail with no_space_on_device.
+  Fault fill_disk();
+  /// Changes, syncs and cold reads fail with io_error.
+  Fault break_disk();
+
+  /// A look at the files as a process would see them, which takes no time, meets no fault and
+  /// leaves no trace. A missing directory is empty.
+  std::vector<std::string> list_files(const std::string& directory) const;
+  std::optional<Payload> read_file(const std::string& path) const;
+
+ private:
+  /// Ends every process unannounced, when the simulation is torn down.
+  void dismantle();
+
+  std::unique_ptr<Hardware> hardware_;
+  std::vector<std::unique_ptr<Process>> processes_;
+
+  friend class Simulation;
+};
+
+}  // namespace faultline::sim

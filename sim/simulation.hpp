@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/failure.hpp"
+#include "sim/machine.hpp"
+
+namespace faultline::sim {
+
+class Fabric;
+class Link;
+class Scheduler;
+class TimerQueue;
+
+using Machines = std::vector<Machine*>;
+
+/// A world of machines in which one thread and one seed decide everything.
+///
+///     Simulation simulation(seed);
+///     Machine& machine = simulation.add_machine("server-1");
+///     Process& server = machine.add_process("server", {.factory = [](Runtime& runtime) {
+///       return std::make_unique<Server>(runtime);
+///     }});
+///     server.start();
+///     simulation.run_for(10s);
+///     machine.lose_power();
+///
+/// It has to outlive whatever is built on its runtimes.
+class Simulation {
+ public:
+  explicit Simulation(std::uint64_t seed = 1, const NetworkProfile& network = {});
+  ~Simulation();
+
+  Machine& add_machine(std::string name, const MachineProfile& profile = {});
+  Machines machines() const;
+
+  /// True time since the simulation began.
+  Duration now() const;
+  /// A timer for the harness. It belongs to no process.
+  Handle after(Duration delay, Callback<> callback);
+  /// A stream for the harness, which depends on the seed and `name` alone.
+  Random random(std::string_view name) const;
+
+  /// Both throw RunFailure.
+  void run_for(Duration duration);
+  /// Asks `done` after every event. False if `limit` passed first.
+  bool run_until(const std::function<bool()>& done, Duration limit = 60s);
+
+  // Network faults act between each machine of one set and each of the other. The sets may
+  // overlap: a machine always reaches itself.
+
+  /// Silence both ways. What is sent meanwhile is retransmitted, and arrives after the healing.
+  Fault partition(const Machines& some, const Machines& others);
+  Fault partition_one_way(const Machines& from, const Machines& to);
+  /// Adds `latency` each way.
+  Fault slow_network(const Machines& some, const Machines& others, Duration latency);
+  Fault lose_packets(const Machines& some, const Machines& others, double probability);
+  /// Both ends of each connection see a reset. Returns how many connections there were.
+  std::size_t reset_connections(const Machines& some, const Machines& others);
+
+  std::uint64_t events() const;
+  /// Calls of Connection::send whose bytes have reached the peer's machine.
+  std::uint64_t messages() const;
+  /// Covers the time of every event so far, and every byte sent or written.
+  std::uint64_t trace_hash() const;
+
+ private:
+  enum class Ways { one, both };
+  std::vector<Link*> links(const Machines& from, const Machines& to, Ways ways);
+
+  Random random_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::unique_ptr<Fabric> fabric_;
+  std::unique_ptr<TimerQueue> timers_;
+  std::vector<std::unique_ptr<Machine>> machines_;
+};
+
+}  // namespace faultline::sim
