@@ -115,6 +115,7 @@ class BrokerConnection {
   void submit(std::unique_ptr<Exchange> exchange, Duration timeout);
   void transmit(std::unique_ptr<Exchange> exchange);
   std::optional<std::int16_t> common_version(const wire::Api& api) const;
+  std::int32_t take_correlation_id();
 
   void open();
   void ask_for_versions(std::int16_t version);
@@ -122,6 +123,7 @@ class BrokerConnection {
   void on_response(Payload bytes);
   void finish_written();
 
+  void enter(State state, Duration at_most);
   void on_timer();
   /// Returns the requests that the connection had.
   Exchanges close();
@@ -141,7 +143,7 @@ class BrokerConnection {
   std::optional<wire::Channel> channel_;
   std::int16_t negotiating_at_ = 0;
   std::vector<wire::ApiVersionsResponse::ApiVersion> broker_versions_;
-  std::int32_t next_correlation_id_ = 0;
+  std::int32_t correlation_id_ = 0;
 
   Exchanges waiting_;    ///< for the connection
   Exchanges sent_;       ///< for their responses

@@ -9,6 +9,9 @@
 
 namespace faultline::client {
 
+/// The pauses between a client's attempts at a request.
+Backoff retry_backoff(const ClientSettings& settings);
+
 /// A client's metadata, kept fresh, and its connections to the brokers.
 ///
 /// It refreshes when asked, at metadata.max.age.ms, when one of its connections fails, and for as
@@ -37,8 +40,8 @@ class ClusterView {
   /// The shared connection to a broker that the metadata has named, such as a leader. It lives as
   /// long as the view, and follows the broker to a new address.
   BrokerConnection& connection(BrokerId broker);
-  /// The best one for a request that any broker can answer: one that has not failed, is ready, and
-  /// has the fewest requests. While no broker is known, or all have failed, the bootstrap servers
+  /// The best one for a request that any broker can answer: one that has not failed lately, has
+  /// the fewest requests, and is ready. While no broker is known, or all have failed, the bootstrap servers
   /// are candidates too.
   BrokerConnection& any_connection() { return best_connection(nullptr); }
   /// A connection for the caller alone, so that requests to a coordinator do not wait behind a

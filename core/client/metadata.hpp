@@ -25,6 +25,7 @@ struct TopicView {
   /// By partition. Empty until a broker has described the topic.
   std::vector<Leader> leaders;
 
+  bool has(std::int32_t partition) const { return partition >= 0 && partition < std::ssize(leaders); }
   bool operator==(const TopicView&) const = default;
 };
 
