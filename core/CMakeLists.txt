@@ -1,6 +1,6 @@
 faultline_module(runtime runtime)
 faultline_module(settings settings USES runtime)
-faultline_module(wire wire USES runtime LIBRARIES PkgConfig::Checksum PkgConfig::Compression)
+faultline_module(wire wire USES settings LIBRARIES PkgConfig::Checksum PkgConfig::Compression)
 faultline_module(log log USES wire settings)
 faultline_module(zookeeper zookeeper USES wire settings)
 faultline_module(client client USES wire settings)

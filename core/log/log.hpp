@@ -1,0 +1,147 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "core/runtime/runtime.hpp"
+#include "core/settings/topic_settings.hpp"
+#include "core/wire/error_code.hpp"
+#include "core/wire/record_batch.hpp"
+
+namespace faultline::log {
+
+/// Where a leader's log holds a batch.
+struct Appended {
+  Offset first;
+  /// The offset after its last record.
+  Offset end;
+  /// wire::no_timestamp unless the topic uses LogAppendTime.
+  WallTime log_append_time = wire::no_timestamp;
+  /// An earlier attempt put it there, and nothing was written now.
+  bool duplicate = false;
+};
+
+struct EpochEnd {
+  LeaderEpoch epoch;
+  Offset end;
+
+  friend bool operator==(const EpochEnd&, const EpochEnd&) = default;
+};
+
+/// A record found by its time. With an invalid offset: there is none.
+struct TimedOffset {
+  Offset offset;
+  WallTime timestamp = wire::no_timestamp;
+  LeaderEpoch epoch;
+};
+
+/// The batches that hold offsets [from, limit), as far as `max_bytes` goes.
+struct Range {
+  Offset from;
+  Offset limit;
+  std::size_t max_bytes = 0;
+  /// Gives the first batch whole even if it is larger than `max_bytes`.
+  bool at_least_one_batch = true;
+};
+
+/// One replica's log. A LogStore makes and owns it.
+///
+/// Every disk error, of a call here or of work in the background, goes to the store's `on_error`.
+/// A call that met one returns kafka_storage_error if it returns an error code at all. From then
+/// on the log takes no appends and completes no flush.
+class Log {
+ public:
+  const TopicPartition& partition() const;
+  const TopicSettings& settings() const;
+  /// Until the first call, the broker's topic defaults hold.
+  void configure(const TopicSettings& settings);
+
+  Offset start_offset() const;
+  /// The offset that the next record gets.
+  Offset end_offset() const;
+  std::uint64_t size_in_bytes() const;
+
+  // Appending.
+
+  /// False from a truncation or restart_at() that changed the log until that is durable, since a
+  /// power loss could otherwise splice old batches with new. The log starts that flush itself:
+  /// wait for it with flush() or on_flushed(). Meanwhile both appends give not_leader_or_follower.
+  bool writable() const;
+
+  /// Validates the one batch that a produce request holds for a partition, as Kafka does, and
+  /// stores a copy with its offsets and `epoch`.
+  Result<Appended, wire::ErrorCode> append_as_leader(Payload records, LeaderEpoch epoch);
+  /// Stores a leader's batches as they are, and ignores a cut-off last one. Stops at the first that
+  /// is damaged (corrupt_message) or does not start at end_offset() (offset_out_of_range).
+  [[nodiscard]] wire::ErrorCode append_as_follower(Payload records);
+
+  // Reading. A `from` outside [start_offset(), end_offset()] is offset_out_of_range, and bytes that
+  // have rotted on the disk may be corrupt_message. One read stays within one segment. The first
+  // batch may start before `from`, and the last may be cut off.
+
+  /// For a fetch response: File::share's ranges. Near the tail it reads no file.
+  Result<Payload, wire::ErrorCode> share(const Range& range);
+  /// The same bytes, to look at.
+  Result<Bytes, wire::ErrorCode> read(const Range& range);
+  /// False if share() or read() would wait for the device.
+  bool cached(const Range& range) const;
+  Handle prefetch(const Range& range, Callback<> done);
+  /// The size of the batches that hold [from, limit), over all segments; 0 if `from` is out of
+  /// range. Reads no file, and so is exact only near the tail: further back it may be one index
+  /// interval off, but is never 0 where there are records.
+  std::uint64_t bytes_between(Offset from, Offset limit) const;
+
+  /// The first record at or after `time`.
+  Result<TimedOffset, wire::ErrorCode> offset_for_time(WallTime time);
+  /// The first record with the largest timestamp.
+  Result<TimedOffset, wire::ErrorCode> offset_of_max_timestamp();
+
+  // Leader epochs.
+
+  /// This replica leads from end_offset() on. An epoch without records may be forgotten in a crash.
+  void begin_epoch(LeaderEpoch epoch);
+  /// Counts an epoch that has no records yet. Invalid if there is none.
+  LeaderEpoch latest_epoch() const;
+  /// Invalid below the first known epoch. epoch_at(end_offset() - 1) is the last batch's.
+  LeaderEpoch epoch_at(Offset offset) const;
+  /// The largest known epoch up to `epoch`, and where the next one starts (KIP-279); for the latest
+  /// epoch, that is end_offset(). Below all known epochs: `epoch` itself, and where the first
+  /// starts. Above all, or for an invalid one: both invalid.
+  EpochEnd end_of_epoch(LeaderEpoch epoch) const;
+
+  // Shrinking.
+
+  /// Drops the batch that holds `offset` and all later ones, and the epochs that start there or
+  /// later, even if no record goes. Below start_offset() it is restart_at(offset). See writable().
+  void truncate_to(Offset offset);
+  /// Drops everything, and makes `offset` both start and end. See writable().
+  void restart_at(Offset offset);
+  /// Never lowers the start, nor takes it past the end. Keep `offset` at or below the high
+  /// watermark. The segments go with the next enforce_retention().
+  void raise_start(Offset offset);
+  /// Deletes the oldest segments that are too old, too many bytes or below the start, if they lie
+  /// wholly below `high_watermark`, and forgets idle producers. Call it every
+  /// log.retention.check.interval.ms, and only after configure().
+  void enforce_retention(Offset high_watermark);
+
+  // Durability.
+
+  /// All below it survives a power loss.
+  Offset flushed_offset() const;
+  /// How far this replica may vouch for its records: flushed_offset() with flush.messages=1, and
+  /// end_offset() otherwise.
+  Offset durable_end() const;
+  bool awaits_flush() const { return durable_end() < end_offset(); }
+  /// `done` runs once all that was appended or truncated so far is durable. Calls made during one
+  /// sync share the next. The log flushes by itself for flush.messages, flush.ms and rolls.
+  Handle flush(Callback<> done);
+  /// `listener` runs after each flush, whoever started it, and never inside a call to the log.
+  void on_flushed(std::function<void()> listener);
+
+  /// For the store's next checkpoint. Costs no I/O, so call it on every move.
+  void remember_high_watermark(Offset high_watermark);
+  /// The last one remembered, or after a restart checkpointed, within the log's start and end.
+  Offset remembered_high_watermark() const;
+};
+
+}  // namespace faultline::log

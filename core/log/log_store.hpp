@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/log/log.hpp"
+#include "core/settings/broker_settings.hpp"
+
+namespace faultline::log {
+
+/// A broker's data directory: its logs, their checkpoints and the clean-shutdown marker.
+class LogStore {
+ public:
+  /// Hears of the first disk error, perhaps inside a call to the store or a log, so it must not
+  /// destroy them. No pending callback of the store runs after it.
+  using ErrorHandler = std::function<void(std::error_code)>;
+
+  /// Recovers every log in `settings.log_dir`, which it makes if need be. Errors up to its return
+  /// are its result, and do not go to `on_error`.
+  static Result<std::unique_ptr<LogStore>> open(Runtime& runtime, const BrokerSettings& settings,
+                                                ErrorHandler on_error);
+
+  /// The epoch that close() was given, if the last stop was clean and every log is as it was left.
+  /// Invalid otherwise.
+  BrokerEpoch clean_shutdown_epoch() const;
+
+  /// Durably removes the marker, and syncs what recovery found unflushed. Await it before the
+  /// broker registers and before any append.
+  Handle start(Callback<> done);
+
+  /// Null if there is none. A log stays at its address until remove().
+  Log* find(const TopicPartition& partition);
+  /// A new log touches the disk only with its first record, so one that never had any is not
+  /// there after a restart.
+  Log& get_or_create(const TopicPartition& partition);
+  /// In order.
+  std::vector<TopicPartition> partitions() const;
+  /// Destroys the log at once. Do not create it again before `done`.
+  Handle remove(const TopicPartition& partition, Callback<> done);
+
+  /// Flushes every log, writes the checkpoints, and leaves the marker. Change no log afterwards.
+  Handle close(BrokerEpoch epoch, Callback<> done);
+};
+
+}  // namespace faultline::log
