@@ -40,6 +40,7 @@ bool Metadata::apply(const wire::MetadataResponse& response) {
   // A broker that has just started knows of nothing, not even itself.
   if (response.brokers.empty()) return false;
   bool changed = apply_brokers(response.brokers);
+  changed |= std::exchange(controller_, response.controller_id) != response.controller_id;
   for (const auto& described : response.topics) changed |= apply_topic(described);
   return changed;
 }

@@ -25,7 +25,9 @@ struct TopicView {
   /// By partition. Empty until a broker has described the topic.
   std::vector<Leader> leaders;
 
-  bool has(std::int32_t partition) const { return partition >= 0 && partition < std::ssize(leaders); }
+  bool has(std::int32_t partition) const {
+    return partition >= 0 && partition < std::ssize(leaders);
+  }
   bool operator==(const TopicView&) const = default;
 };
 
@@ -41,8 +43,9 @@ class Metadata {
   /// A valid id is one that endpoint() knows.
   Leader leader(const TopicPartition& partition) const;
 
-  /// The live brokers, according to the latest answer.
+  /// The live brokers and the controller, according to the latest answer.
   const std::vector<BrokerId>& brokers() const { return live_; }
+  BrokerId controller() const { return controller_; }
   /// Null for a broker that no answer has named.
   const Endpoint* endpoint(BrokerId broker) const;
 
@@ -60,6 +63,7 @@ class Metadata {
   std::map<std::string, TopicView, std::less<>> topics_;
   std::map<BrokerId, Endpoint> endpoints_;
   std::vector<BrokerId> live_;
+  BrokerId controller_;
 };
 
 /// None if the port is not one.

@@ -1,0 +1,303 @@
+#include "core/client/admin/admin.hpp"
+
+#include <charconv>
+#include <set>
+
+#include "core/client/admin/admin_call.hpp"
+#include "core/wire/messages/delete_topics.hpp"
+#include "core/wire/messages/find_coordinator.hpp"
+#include "core/wire/messages/offset_fetch.hpp"
+
+namespace faultline::client {
+namespace {
+
+wire::MetadataRequest describing(const std::optional<std::vector<std::string>>& topics) {
+  wire::MetadataRequest request{.allow_auto_topic_creation = false};
+  if (!topics) return request;
+  request.topics.emplace();
+  for (const std::string& topic : *topics) request.topics->push_back({.name = topic});
+  return request;
+}
+
+/// A change to some topics, which only the controller can make.
+class TopicChangeCall : public AdminCallFor<Admin::TopicOutcomes> {
+ public:
+  using AdminCallFor::AdminCallFor;
+
+ protected:
+  /// Leaves the controller time to say that it timed out.
+  wire::Millis controller_timeout() const {
+    return wire::to_wire_millis(request_timeout() / 10 * 9);
+  }
+
+  /// False if the topic has to be sent again.
+  bool settle(const std::string& topic, wire::ErrorCode error,
+              const std::optional<std::string>& message) {
+    if (error == wire::ErrorCode::not_controller) return false;
+    outcomes_.push_back({topic, error, message.value_or("")});
+    return true;
+  }
+
+  void conclude(bool all_settled) {
+    if (!all_settled) return retry(wire::ErrorCode::not_controller);
+    finish(std::move(outcomes_));
+  }
+
+ private:
+  Admin::TopicOutcomes outcomes_;
+};
+
+class CreateTopicsCall final : public TopicChangeCall {
+ public:
+  CreateTopicsCall(Admin& admin, Done done, std::vector<Admin::NewTopic> topics)
+      : TopicChangeCall(admin, std::move(done)), left_(std::move(topics)) {}
+
+ private:
+  void attempt() override {
+    const wire::CreateTopicsRequest request{.topics = left_, .timeout_ms = controller_timeout()};
+    ask(metadata().controller(), request, [this](const wire::CreateTopicsResponse& response) {
+      for (const auto& answer : response.topics) {
+        if (!settle(answer.name, answer.error_code, answer.error_message)) continue;
+        std::erase_if(left_, [&](const auto& topic) { return topic.name == answer.name; });
+      }
+      conclude(left_.empty());
+    });
+  }
+
+  std::vector<Admin::NewTopic> left_;
+};
+
+class DeleteTopicsCall final : public TopicChangeCall {
+ public:
+  DeleteTopicsCall(Admin& admin, Done done, std::vector<std::string> topics)
+      : TopicChangeCall(admin, std::move(done)), left_(std::move(topics)) {}
+
+ private:
+  void attempt() override {
+    wire::DeleteTopicsRequest request{.topic_names = left_, .timeout_ms = controller_timeout()};
+    for (const std::string& topic : left_) request.topics.push_back({.name = topic});
+    ask(metadata().controller(), request, [this](const wire::DeleteTopicsResponse& response) {
+      for (const auto& answer : response.responses) {
+        const std::string topic = answer.name.value_or("");
+        if (settle(topic, answer.error_code, answer.error_message)) std::erase(left_, topic);
+      }
+      conclude(left_.empty());
+    });
+  }
+
+  std::vector<std::string> left_;
+};
+
+/// A question that one Metadata response answers.
+template <class T>
+class MetadataCall final : public AdminCallFor<T> {
+ public:
+  using Extract = T (*)(wire::MetadataResponse&);
+
+  MetadataCall(Admin& admin, Callback<AdminResult<T>> done, wire::MetadataRequest request,
+               Extract extract)
+      : AdminCallFor<T>(admin, std::move(done)), request_(std::move(request)), extract_(extract) {}
+
+ private:
+  void attempt() override {
+    this->ask(this->any_broker(), request_, [this](wire::MetadataResponse& response) {
+      if (response.brokers.empty()) return this->retry(wire::ErrorCode::broker_not_available);
+      this->finish(extract_(response));
+    });
+  }
+
+  wire::MetadataRequest request_;
+  Extract extract_;
+};
+
+class DescribeConfigsCall final : public AdminCallFor<Admin::Configs> {
+ public:
+  DescribeConfigsCall(Admin& admin, Done done, wire::ResourceType type, const std::string& name)
+      : AdminCallFor(admin, std::move(done)), request_{.resources = {{type, name}}} {
+    if (type != wire::ResourceType::topic) {
+      std::from_chars(name.data(), name.data() + name.size(), broker_.value);
+    }
+  }
+
+ private:
+  void attempt() override {
+    const auto then = [this](wire::DescribeConfigsResponse& response) {
+      if (response.results.empty()) return stumble(wire::ErrorCode::unknown_server_error);
+      auto& answer = response.results.front();
+      if (answer.error_code == wire::ErrorCode::none) return finish(std::move(answer.configs));
+      finish(AdminError{answer.error_code, answer.error_message.value_or("")});
+    };
+    // Only a broker knows its own settings.
+    if (broker_.valid()) return ask(broker_, request_, then);
+    ask(any_broker(), request_, then);
+  }
+
+  wire::DescribeConfigsRequest request_;
+  BrokerId broker_;
+};
+
+class ListOffsetsCall final : public AdminCallFor<Admin::ListedOffsets> {
+ public:
+  ListOffsetsCall(Admin& admin, Done done, const std::vector<TopicPartition>& partitions,
+                  WallTime timestamp)
+      : AdminCallFor(admin, std::move(done)),
+        left_(partitions.begin(), partitions.end()),
+        timestamp_(timestamp) {}
+
+ private:
+  void attempt() override {
+    std::vector<std::string> topics;
+    for (const TopicPartition& partition : left_) {
+      if (topics.empty() || topics.back() != partition.topic) topics.push_back(partition.topic);
+    }
+    ask(any_broker(), describing(topics),
+        [this](const wire::MetadataResponse& response) { ask_leaders(response); });
+  }
+
+  void ask_leaders(const wire::MetadataResponse& described) {
+    Metadata leaders;
+    for (const TopicPartition& partition : left_) leaders.track(partition.topic);
+    leaders.apply(described);
+
+    std::map<BrokerId, wire::ListOffsetsRequest> requests;
+    for (const TopicPartition& partition : left_) {
+      const wire::ErrorCode error = leaders.topic(partition.topic)->error;
+      if (error != wire::ErrorCode::none) return stumble(error);
+      const Leader leader = leaders.leader(partition);
+      if (metadata().endpoint(leader.id) == nullptr) {
+        return retry(wire::ErrorCode::leader_not_available);
+      }
+      auto& topics = requests[leader.id].topics;
+      if (topics.empty() || topics.back().name != partition.topic)
+        topics.push_back({partition.topic});
+      topics.back().partitions.push_back({partition.partition, leader.epoch, timestamp_});
+    }
+
+    unanswered_ = requests.size();
+    if (requests.empty()) return finish(std::move(found_));
+    for (const auto& [leader, request] : requests) {
+      ask(leader, request,
+          [this](const wire::ListOffsetsResponse& response) { collect(response); });
+    }
+  }
+
+  void collect(const wire::ListOffsetsResponse& response) {
+    for (const auto& topic : response.topics) {
+      for (const auto& answer : topic.partitions) {
+        if (answer.error_code != wire::ErrorCode::none) return stumble(answer.error_code);
+        const TopicPartition partition{topic.name, answer.partition_index};
+        if (left_.erase(partition) > 0) found_[partition] = answer;
+      }
+    }
+    if (--unanswered_ > 0) return;
+    if (!left_.empty()) return stumble(wire::ErrorCode::unknown_server_error);
+    finish(std::move(found_));
+  }
+
+  std::set<TopicPartition> left_;
+  WallTime timestamp_;
+  std::size_t unanswered_ = 0;
+  Admin::ListedOffsets found_;
+};
+
+class CommittedOffsetsCall final : public AdminCallFor<Admin::CommittedOffsets> {
+ public:
+  CommittedOffsetsCall(Admin& admin, Done done, std::string group)
+      : AdminCallFor(admin, std::move(done)), group_(std::move(group)) {}
+
+ private:
+  void attempt() override {
+    ask(any_broker(), wire::FindCoordinatorRequest{.key = group_},
+        [this](const wire::FindCoordinatorResponse& found) {
+          if (found.error_code != wire::ErrorCode::none) {
+            return stumble(found.error_code, found.error_message);
+          }
+          ask(found.node_id, wire::OffsetFetchRequest{.group_id = group_},
+              [this](const wire::OffsetFetchResponse& response) { collect(response); });
+        });
+  }
+
+  void collect(const wire::OffsetFetchResponse& response) {
+    if (response.error_code != wire::ErrorCode::none) return stumble(response.error_code);
+    Admin::CommittedOffsets offsets;
+    for (const auto& topic : response.topics) {
+      for (const auto& answer : topic.partitions) {
+        if (answer.error_code != wire::ErrorCode::none) return stumble(answer.error_code);
+        if (!answer.committed_offset.valid()) continue;
+        offsets[{topic.name, answer.partition_index}] = answer.committed_offset;
+      }
+    }
+    finish(std::move(offsets));
+  }
+
+  std::string group_;
+};
+
+}  // namespace
+
+Admin::Admin(Runtime& runtime, ClientSettings settings, Duration api_timeout)
+    : runtime_(runtime),
+      settings_(std::move(settings)),
+      api_timeout_(api_timeout),
+      cluster_(runtime, settings_, [this] { begin_calls(); }) {}
+
+Admin::~Admin() = default;
+
+template <class Call, class Done, class... Arguments>
+Handle Admin::start(Done done, Arguments&&... arguments) {
+  Handle handle = done.handle();
+  calls_.push_back(
+      std::make_unique<Call>(*this, std::move(done), std::forward<Arguments>(arguments)...));
+  if (cluster_.metadata().brokers().empty()) {
+    cluster_.refresh();
+  } else {
+    calls_.back()->begin();
+  }
+  return handle;
+}
+
+void Admin::begin_calls() {
+  if (cluster_.metadata().brokers().empty()) return;
+  for (const auto& call : calls_) call->begin();
+}
+
+Handle Admin::create_topics(std::vector<NewTopic> topics,
+                            Callback<AdminResult<TopicOutcomes>> done) {
+  return start<CreateTopicsCall>(std::move(done), std::move(topics));
+}
+
+Handle Admin::delete_topics(std::vector<std::string> topics,
+                            Callback<AdminResult<TopicOutcomes>> done) {
+  return start<DeleteTopicsCall>(std::move(done), std::move(topics));
+}
+
+Handle Admin::describe_cluster(Callback<AdminResult<ClusterDescription>> done) {
+  return start<MetadataCall<ClusterDescription>>(
+      std::move(done), describing(std::vector<std::string>()), [](wire::MetadataResponse& answer) {
+        return ClusterDescription{answer.cluster_id, answer.controller_id, answer.brokers};
+      });
+}
+
+Handle Admin::describe_topics(const std::optional<std::vector<std::string>>& topics,
+                              Callback<AdminResult<TopicDescriptions>> done) {
+  return start<MetadataCall<TopicDescriptions>>(
+      std::move(done), describing(topics),
+      [](wire::MetadataResponse& answer) { return std::move(answer.topics); });
+}
+
+Handle Admin::describe_configs(wire::ResourceType type, const std::string& name,
+                               Callback<AdminResult<Configs>> done) {
+  return start<DescribeConfigsCall>(std::move(done), type, name);
+}
+
+Handle Admin::list_offsets(const std::vector<TopicPartition>& partitions, WallTime timestamp,
+                           Callback<AdminResult<ListedOffsets>> done) {
+  return start<ListOffsetsCall>(std::move(done), partitions, timestamp);
+}
+
+Handle Admin::committed_offsets(const std::string& group,
+                                Callback<AdminResult<CommittedOffsets>> done) {
+  return start<CommittedOffsetsCall>(std::move(done), group);
+}
+
+}  // namespace faultline::client

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/client/cluster_view.hpp"
+#include "core/wire/messages/create_topics.hpp"
+#include "core/wire/messages/describe_configs.hpp"
+#include "core/wire/messages/list_offsets.hpp"
+
+namespace faultline::client {
+
+class AdminCall;
+
+struct AdminError {
+  wire::ErrorCode code;
+  std::string message;
+};
+
+template <class T>
+using AdminResult = Result<T, AdminError>;
+
+/// What became of one topic of a call.
+struct TopicOutcome {
+  std::string name;
+  wire::ErrorCode error = wire::ErrorCode::none;
+  std::string message;
+};
+
+struct ClusterDescription {
+  std::optional<std::string> cluster_id;
+  BrokerId controller;
+  std::vector<wire::MetadataResponse::Broker> brokers;
+};
+
+/// Manages and inspects a cluster. A call finds the broker that it needs, and retries whatever may
+/// succeed later for up to `api_timeout`. Then it fails with REQUEST_TIMED_OUT, and its message
+/// names the last obstacle. Any callback may destroy the admin client.
+class Admin {
+ public:
+  using NewTopic = wire::CreateTopicsRequest::Topic;
+  using TopicOutcomes = std::vector<TopicOutcome>;
+  using TopicDescriptions = std::vector<wire::MetadataResponse::Topic>;
+  using ListedOffsets = std::map<TopicPartition, wire::ListOffsetsResponse::Partition>;
+  using Configs = std::vector<wire::DescribeConfigsResponse::Config>;
+  using CommittedOffsets = std::map<TopicPartition, Offset>;
+
+  Admin(Runtime& runtime, ClientSettings settings, Duration api_timeout = 1min);
+  ~Admin();
+
+  /// A retry can meet its own first attempt, and then a topic's outcome is TOPIC_ALREADY_EXISTS, or
+  /// for a deletion UNKNOWN_TOPIC_OR_PARTITION.
+  Handle create_topics(std::vector<NewTopic> topics, Callback<AdminResult<TopicOutcomes>> done);
+  Handle delete_topics(std::vector<std::string> topics, Callback<AdminResult<TopicOutcomes>> done);
+
+  Handle describe_cluster(Callback<AdminResult<ClusterDescription>> done);
+  /// As one broker sees them, each with its own error. No list asks for all.
+  Handle describe_topics(const std::optional<std::vector<std::string>>& topics,
+                         Callback<AdminResult<TopicDescriptions>> done);
+  /// For a broker, `name` is its id.
+  Handle describe_configs(wire::ResourceType type, const std::string& name,
+                          Callback<AdminResult<Configs>> done);
+
+  /// Asks the leaders. `timestamp` is a time, wire::earliest_timestamp or one of its kin.
+  Handle list_offsets(const std::vector<TopicPartition>& partitions, WallTime timestamp,
+                      Callback<AdminResult<ListedOffsets>> done);
+  /// Asks the group's coordinator. A partition without a commit is left out.
+  Handle committed_offsets(const std::string& group, Callback<AdminResult<CommittedOffsets>> done);
+
+ private:
+  friend class AdminCall;
+
+  template <class Call, class Done, class... Arguments>
+  Handle start(Done done, Arguments&&... arguments);
+  void begin_calls();
+
+  Runtime& runtime_;
+  ClientSettings settings_;
+  Duration api_timeout_;
+  ClusterView cluster_;
+  std::list<std::unique_ptr<AdminCall>> calls_;
+};
+
+}  // namespace faultline::client
