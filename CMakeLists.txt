@@ -9,6 +9,7 @@ option(FAULTLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSani
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(core)
 add_subdirectory(sim)

@@ -15,6 +15,7 @@ enum class SettingOwner : std::uint8_t { broker, topic, zookeeper, producer, con
 
 std::string_view name(SettingOwner owner);
 
+/// From the most that Faultline knows of a name to the least.
 enum class Standing : std::uint8_t {
   modelled,
   /// Says who or where a node is, as broker.id and bootstrap.servers do.

@@ -70,7 +70,7 @@ struct ProducerSpec {
   std::int32_t count = 1;
   /// What each instance offers, whatever the cluster does. None is as fast as it is let.
   std::optional<double> records_per_s = 100;
-  /// Bytes in a record's value: at least `min_record_size`.
+  /// Bytes in a record's value.
   std::int32_t size = 100;
   /// How many distinct keys there are. With 0, records have none.
   std::int32_t keys = 0;
@@ -85,9 +85,6 @@ struct ProducerSpec {
   std::string rack;
   ProducerSettings settings;
 };
-
-/// A value has to hold what identifies its record.
-inline constexpr std::int32_t min_record_size = 8;
 
 struct GroupSpec {
   /// Also the group's id.

@@ -1,0 +1,114 @@
+#include "scenarios/model/load.hpp"
+
+#include <algorithm>
+
+#include "core/settings/text.hpp"
+#include "scenarios/model/limits.hpp"
+#include "scenarios/model/overrides.hpp"
+#include "scenarios/model/sections.hpp"
+#include "scenarios/model/spellings.hpp"
+#include "scenarios/model/text_file.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+std::string file_stem(const std::string& path) {
+  const std::string file = path.substr(path.rfind('/') + 1);
+  return file.substr(0, file.rfind('.'));
+}
+
+std::vector<CheckName> read_checks(const Input& expect, std::string_view key) {
+  std::vector<CheckName> checks;
+  const auto listed = expect.find(key);
+  if (!listed) return checks;
+  for (const Input& item :
+       listed->is(JsonNode::Type::list) ? listed->items() : std::vector{*listed}) {
+    item.refuse_planned(item.text(), {"transactions"});
+    const CheckName check = item.choice("check", check_names);
+    if (std::ranges::count(checks, check) == 0) checks.push_back(check);
+  }
+  return checks;
+}
+
+Expect read_expect(const Input& input) {
+  input.allow_keys({"min_records_per_s", "max_lag_records", "max_ack_p99", "max_end_to_end_p99",
+                    "max_unavailable", "max_failed", "allow", "violates"});
+  Expect expect{.allow = read_checks(input, "allow"), .violates = read_checks(input, "violates")};
+  if (const auto rate = input.find("min_records_per_s")) {
+    expect.min_records_per_s = rate->number(0, 1e12);
+  }
+  if (const auto lag = input.find("max_lag_records")) {
+    expect.max_lag_records = lag->whole_number(0, INT64_MAX);
+  }
+  if (const auto failed = input.find("max_failed")) {
+    expect.max_failed = failed->whole_number(0, INT64_MAX);
+  }
+  if (const auto time = input.find("max_ack_p99")) expect.max_ack_p99 = time->duration();
+  if (const auto time = input.find("max_end_to_end_p99")) {
+    expect.max_end_to_end_p99 = time->duration();
+  }
+  if (const auto time = input.find("max_unavailable")) expect.max_unavailable = time->duration();
+  return expect;
+}
+
+Scenario read_scenario(const Input& input) {
+  input.allow_keys({std::begin(top_level_keys), std::end(top_level_keys)},
+                   {"pipelines", "operations"});
+  Scenario scenario{.source = input.source().name};
+  const auto name = input.find("name");
+  scenario.name = name ? checked_name(*name, name->text()) : file_stem(scenario.source);
+  if (const auto text = input.find("description")) scenario.description = text->text();
+  if (const auto seed = input.find("seed")) scenario.seed = seed->whole_number(0, UINT64_MAX);
+  if (const auto time = input.find("duration")) scenario.duration = time->duration(1ms);
+  if (const auto time = input.find("settle")) scenario.settle = time->duration();
+
+  scenario.cluster = read_cluster(input.section("cluster"));
+  scenario.topics = read_topics(input.required("topics"), scenario.cluster);
+  scenario.producers = read_producers(input.section("producers"), scenario);
+  scenario.groups = read_groups(input.section("groups"), scenario);
+  if (const auto faults = input.find("faults")) scenario.faults = read_faults(*faults, scenario);
+  if (const auto chaos = input.find("chaos")) scenario.chaos = read_chaos(*chaos, scenario);
+  scenario.expect = read_expect(input.section("expect"));
+  return scenario;
+}
+
+}  // namespace
+
+const std::string& checked_name(const Input& where, const std::string& name) {
+  const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; };
+  if (name.empty() || name.size() > limits::name_bytes || std::ranges::any_of(name, is_control)) {
+    where.refuse(
+        fmt::format("a name has 1 to {} bytes, and no control characters", limits::name_bytes));
+  }
+  return name;
+}
+
+Result<Loaded, LoadError> load(std::string_view text, const std::string& source,
+                               const std::vector<std::string>& overrides) {
+  if (trim(text).empty()) return LoadError{source + ": the file is empty"};
+  auto root = parse_json(text);
+  if (!root) {
+    const auto& [where, problem] = root.error();
+    return LoadError{fmt::format("{}: {}{}{}", source, where, where.empty() ? "" : ": ", problem)};
+  }
+  InputSource file{.name = source};
+  try {
+    const Input input(*root, "", file);
+    if (!input.is(JsonNode::Type::object)) input.expected("an object");
+    for (const std::string& assignment : overrides) apply_override(*root, assignment, file);
+    Scenario scenario = read_scenario(input);
+    scenario.overrides = overrides;
+    return Loaded{std::move(scenario), std::move(file.warnings)};
+  } catch (const BadInput& mistake) {
+    return LoadError{mistake.message};
+  }
+}
+
+Result<Loaded, LoadError> load_file(const std::string& path,
+                                    const std::vector<std::string>& overrides) {
+  const auto text = read_text_file(path);
+  if (!text) return text.error();
+  return load(*text, path, overrides);
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <set>
+
+#include "core/settings/text.hpp"
+#include "scenarios/model/limits.hpp"
+#include "scenarios/model/sections.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+constexpr Named<DiskSpec> disk_presets[] = {
+    {"nvme", {.sync_latency = 100us, .seek_latency = 20us, .bytes_per_s = 2'000'000'000}},
+    {"ssd", {}},
+    {"hdd", {.sync_latency = 10ms, .seek_latency = 8ms, .bytes_per_s = 150'000'000}},
+};
+
+DiskSpec read_disk(const Input& input) {
+  if (!input.is(JsonNode::Type::object)) return input.choice("disk", disk_presets);
+  input.allow_keys({"preset", "sync_latency", "seek_latency", "bandwidth", "capacity"});
+  DiskSpec disk;
+  if (const auto preset = input.find("preset")) disk = preset->choice("disk", disk_presets);
+  if (const auto latency = input.find("sync_latency")) disk.sync_latency = latency->duration();
+  if (const auto latency = input.find("seek_latency")) disk.seek_latency = latency->duration();
+  if (const auto bandwidth = input.find("bandwidth")) {
+    disk.bytes_per_s = bandwidth->bytes_per_second();
+  }
+  if (const auto capacity = input.find("capacity")) {
+    disk.capacity_bytes = capacity->bytes(1, std::int64_t{1} << 50);
+  }
+  return disk;
+}
+
+NetworkSpec read_network(const Input& input) {
+  input.allow_keys({"latency", "jitter", "cross_rack_latency", "bandwidth"});
+  NetworkSpec network;
+  if (const auto latency = input.find("latency")) network.latency = latency->duration();
+  const auto jitter = input.find("jitter");
+  network.jitter = jitter ? jitter->duration() : network.latency / 5;
+  const auto cross_rack = input.find("cross_rack_latency");
+  network.cross_rack_latency = cross_rack ? cross_rack->duration() : network.latency;
+  if (const auto bandwidth = input.find("bandwidth")) {
+    network.bytes_per_s = bandwidth->bytes_per_second();
+  }
+  return network;
+}
+
+std::vector<std::string> read_racks(const Input& input) {
+  std::vector<std::string> racks;
+  std::set<std::string_view> seen;
+  for (const Input& rack : input.items()) {
+    if (!seen.insert(rack.text()).second) rack.refuse(quote(rack.text()) + " is listed twice");
+    racks.push_back(checked_name(rack, rack.text()));
+  }
+  return racks;
+}
+
+std::int32_t read_ensemble_size(const Input& input) {
+  const std::int32_t servers = input.count(1, 7);
+  if (servers % 2 == 0) input.expected("an ensemble of 1, 3, 5 or 7");
+  return servers;
+}
+
+BehavesLike read_behaviour(const Input& input) {
+  const auto parsed = parse_broker_settings({{"behaves.like", input.text()}});
+  if (!parsed) input.refuse(parsed.error().problem);
+  return parsed->behaves_like;
+}
+
+void fit_offsets_topic(const Config& config, ClusterSpec& cluster) {
+  constexpr std::string_view replication = "offsets.topic.replication.factor";
+  GroupSettings& groups = cluster.broker.groups;
+  std::int16_t& factor = groups.offsets_topic_replication_factor;
+  if (const auto problem = replication_problem(factor, cluster)) {
+    if (config.has(replication)) config.refuse(replication, *problem);
+    factor = static_cast<std::int16_t>(cluster.brokers);
+  }
+  if (groups.offsets_topic_num_partitions > limits::partitions) {
+    config.refuse("offsets.topic.num.partitions",
+                  fmt::format("above the limit of {} partitions", limits::partitions));
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> replication_problem(std::int32_t factor, const ClusterSpec& cluster) {
+  if (factor <= cluster.brokers) return std::nullopt;
+  return fmt::format("a replication factor of {0} needs {0} brokers, and cluster.brokers is {1}",
+                     factor, cluster.brokers);
+}
+
+ClusterSpec read_cluster(const Input& input) {
+  input.allow_keys({"brokers", "zookeepers", "racks", "config", "config_file", "behaves_like",
+                    "disk", "network"},
+                   {"profile"});
+  ClusterSpec cluster;
+  if (const auto brokers = input.find("brokers")) {
+    cluster.brokers = brokers->count(1, limits::brokers);
+  }
+  if (const auto servers = input.find("zookeepers")) {
+    cluster.zookeepers = read_ensemble_size(*servers);
+  }
+  if (const auto racks = input.find("racks")) cluster.racks = read_racks(*racks);
+  cluster.disk = read_disk(input.section("disk"));
+  cluster.network = read_network(input.section("network"));
+
+  using enum SettingOwner;
+  const Config config(input, {broker, zookeeper});
+  cluster.broker = config.accept(parse_broker_settings(config.properties(broker)));
+  cluster.zookeeper = config.accept(parse_zookeeper_settings(config.properties(zookeeper)));
+  warn_of_compaction(config, "log.cleanup.policy", cluster.broker.topic_defaults);
+  fit_offsets_topic(config, cluster);
+
+  if (const auto behaviour = input.find("behaves_like")) {
+    const BehavesLike chosen = read_behaviour(*behaviour);
+    if (config.has("behaves.like") && chosen != cluster.broker.behaves_like) {
+      config.warn("behaves.like", "ignored, since cluster.behaves_like is given");
+    }
+    cluster.broker.behaves_like = chosen;
+  }
+  return cluster;
+}
+
+}  // namespace faultline::scenario

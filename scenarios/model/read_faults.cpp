@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <map>
+
+#include "scenarios/model/limits.hpp"
+#include "scenarios/model/sections.hpp"
+#include "scenarios/model/spellings.hpp"
+#include "scenarios/model/units.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+/// The keys that only some kinds of fault take.
+constexpr Named<FaultKind> fault_values[] = {
+    {"by", FaultKind::clock_jump},
+    {"from", FaultKind::network_partition},
+    {"one_way", FaultKind::network_partition},
+    {"latency", FaultKind::slow_network},
+    {"latency", FaultKind::slow_disk},
+    {"probability", FaultKind::packet_loss},
+};
+
+/// Those that lose no data, which Kafka has to survive whatever its flush settings.
+constexpr FaultKind default_chaos_kinds[] = {
+    FaultKind::kill,         FaultKind::stop,
+    FaultKind::pause,        FaultKind::expire_session,
+    FaultKind::slow_network, FaultKind::network_partition,
+    FaultKind::packet_loss,  FaultKind::reset_connections,
+    FaultKind::slow_disk,
+};
+
+FaultKind read_kind(const Input& input) {
+  input.refuse_planned(input.text(), {"corrupt", "drop-response", "error-response"});
+  return input.choice("fault kind", fault_kinds);
+}
+
+/// With no `kind`, allows the keys of every kind.
+void allow_fault_keys(const Input& input, std::optional<FaultKind> kind) {
+  std::vector<std::string_view> keys = {"at", "kind", "target", "for"};
+  for (const auto& [key, owner] : fault_values) {
+    if (owner == kind.value_or(owner) && keys.back() != key) keys.push_back(key);
+  }
+  input.allow_keys(keys);
+}
+
+void read_fault_values(const Input& input, const Scenario& scenario, Fault& fault) {
+  switch (fault.kind) {
+    case FaultKind::clock_jump: fault.by = input.required("by").duration(-limits::time); break;
+    case FaultKind::network_partition:
+      if (const auto from = input.find("from")) fault.from = read_targets(*from, scenario);
+      if (const auto one_way = input.find("one_way")) fault.one_way = one_way->boolean();
+      break;
+    case FaultKind::slow_network:
+    case FaultKind::slow_disk: fault.latency = input.required("latency").duration(); break;
+    case FaultKind::packet_loss: {
+      const Input probability = input.required("probability");
+      fault.probability = probability.number(0, 1);
+      if (fault.probability == 0) probability.expected("a probability above 0");
+      break;
+    }
+    default: break;
+  }
+}
+
+Fault read_fault(const Input& input, const Scenario& scenario) {
+  // A misspelt "kind" is reported as that, not as a missing key.
+  if (!input.find("kind")) allow_fault_keys(input, std::nullopt);
+  Fault fault{.kind = read_kind(input.required("kind"))};
+  allow_fault_keys(input, fault.kind);
+
+  fault.at = input.required("at").duration();
+  const Input targets = input.required("target");
+  fault.targets = read_targets(targets, scenario);
+  for (const Target& target : fault.targets) {
+    if (can_hit(fault.kind, target.kind)) continue;
+    targets.refuse(fmt::format("{} does not apply to {}", name(fault.kind), to_string(target)));
+  }
+  fault.lasts = scenario.duration - fault.at;
+  if (const auto length = input.find("for")) {
+    fault.lasts = length->scalar() == "forever" ? forever : length->duration();
+  }
+  read_fault_values(input, scenario, fault);
+  return fault;
+}
+
+std::vector<Target> default_chaos_targets(const Scenario& scenario) {
+  std::vector<Target> targets = {{TargetKind::brokers}, {TargetKind::zookeepers}};
+  for (const auto& producer : scenario.producers) {
+    targets.push_back({TargetKind::producer, producer.name});
+  }
+  for (const auto& group : scenario.groups) targets.push_back({TargetKind::consumer, group.name});
+  return targets;
+}
+
+std::vector<FaultKind> read_chaos_kinds(const Input& chaos, const std::vector<Target>& targets) {
+  const auto applies = [&targets](FaultKind kind) {
+    return std::ranges::any_of(targets, [kind](const Target& t) { return can_hit(kind, t.kind); });
+  };
+  std::vector<FaultKind> kinds;
+  const auto listed = chaos.find("kinds");
+  if (!listed) {
+    std::ranges::copy_if(default_chaos_kinds, std::back_inserter(kinds), applies);
+    return kinds;
+  }
+  for (const Input& item : listed->one_or_more()) {
+    kinds.push_back(read_kind(item));
+    if (!applies(kinds.back())) item.refuse(item.text() + " applies to none of chaos.targets");
+  }
+  return kinds;
+}
+
+}  // namespace
+
+std::vector<Fault> read_faults(const Input& input, const Scenario& scenario) {
+  const std::vector<Input> items = input.items();
+  if (std::ssize(items) > limits::faults) {
+    input.refuse(fmt::format("more faults than the limit of {}", limits::faults));
+  }
+  std::multimap<Duration, Fault> by_time;
+  for (const Input& item : items) {
+    Fault fault = read_fault(item, scenario);
+    if (fault.at < scenario.duration) {
+      by_time.emplace(fault.at, std::move(fault));
+    } else {
+      item.required("at").warn("the fault never fires, since the duration is " +
+                               format_duration(scenario.duration));
+    }
+  }
+  std::vector<Fault> faults;
+  for (auto& entry : by_time) faults.push_back(std::move(entry.second));
+  return faults;
+}
+
+Chaos read_chaos(const Input& input, const Scenario& scenario) {
+  input.allow_keys({"kinds", "targets", "every", "max_down"});
+  Chaos chaos;
+  const auto targets = input.find("targets");
+  chaos.targets = targets ? read_targets(*targets, scenario) : default_chaos_targets(scenario);
+  chaos.kinds = read_chaos_kinds(input, chaos.targets);
+  if (const auto every = input.find("every")) chaos.every = every->duration(1ms);
+  if (scenario.duration / chaos.every > limits::faults) {
+    input.section("every").refuse(
+        fmt::format("would draw more faults than the limit of {}", limits::faults));
+  }
+  if (const auto most = input.find("max_down")) chaos.max_down = most->count(0, limits::brokers);
+  return chaos;
+}
+
+}  // namespace faultline::scenario
