@@ -11,6 +11,8 @@
 
 namespace faultline::sim {
 
+class Volume;
+
 /// A host. Its processes share its cores, network card, disk and clocks.
 class Machine {
  public:
@@ -44,6 +46,8 @@ class Machine {
   std::optional<Payload> read_file(const std::string& path) const;
 
  private:
+  void power_off(void (Volume::*damage)());
+  std::vector<Life*> fence_processes();
   /// Ends every process unannounced, when the simulation is torn down.
   void dismantle();
 

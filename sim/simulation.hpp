@@ -34,7 +34,7 @@ class Simulation {
   explicit Simulation(std::uint64_t seed = 1, const NetworkProfile& network = {});
   ~Simulation();
 
-  Machine& add_machine(std::string name, const MachineProfile& profile = {});
+  Machine& add_machine(const std::string& name, const MachineProfile& profile = {});
   Machines machines() const;
 
   /// True time since the simulation began.

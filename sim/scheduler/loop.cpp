@@ -1,0 +1,108 @@
+#include "sim/scheduler/loop.hpp"
+
+#include "sim/failure.hpp"
+
+namespace faultline::sim {
+
+Loop::Loop(Scheduler& scheduler, Cores& cores, const std::string& process,
+           std::function<void()> on_killed)
+    : scheduler_(scheduler),
+      cores_(cores),
+      process_(process),
+      on_killed_(std::move(on_killed)),
+      wakeup_(scheduler, [this] { run_next(); }) {}
+
+template <class Handler>
+void Loop::run_handler(Handler&& handler) {
+  // Waiting for a core is more time spent, which serves a machine's loops first come, first served.
+  Time& core = *std::min_element(cores_.begin(), cores_.end());
+  block_until(core);
+  spent_by_handler_ = {};
+  in_handler_ = true;
+  try {
+    handler();
+  } catch (const Killed&) {
+    in_handler_ = false;
+    return on_killed_();
+  } catch (const RunFailure&) {
+    throw;
+  } catch (const AssertionFailure& failure) {
+    throw RunFailure(RunFailure::Kind::assertion, process_, failure.what());
+  }
+  in_handler_ = false;
+  core = std::max(core, scheduler_.now()) + spent_by_handler_;
+  rearm();
+}
+
+Handle Loop::after(Duration delay, Callback<> callback) {
+  return schedule(time() + delay, delay, std::move(callback));
+}
+
+Handle Loop::post(Time sent, Callback<> callback) {
+  return schedule(sent, Duration::zero(), std::move(callback));
+}
+
+Handle Loop::schedule(Time due, Duration delay, Callback<> callback) {
+  if (halted_) return {};
+  Handle handle = timers_.add(due, scheduler_.chain_after(delay), std::move(callback));
+  rearm();
+  return handle;
+}
+
+void Loop::enqueue(Task& task) {
+  if (halted_ || task.is_linked()) return;
+  task.ready_since_ = scheduler_.now();
+  ready_.push_back(task);
+  rearm();
+}
+
+void Loop::run_or_enqueue(Task& task) {
+  const bool idle = !paused_ && !halted_ && busy_until_ <= scheduler_.now() && ready_.empty();
+  if (!idle) return enqueue(task);
+  run_handler([&] { task.run(); });
+}
+
+void Loop::execute(const std::function<void()>& handler) {
+  if (!halted_) run_handler(handler);
+}
+
+void Loop::set_paused(bool paused) {
+  paused_ = paused;
+  rearm();
+}
+
+void Loop::halt() {
+  halted_ = true;
+  ready_.clear();
+  wakeup_.disarm();
+}
+
+void Loop::fence() {
+  halt();
+  fenced_ = true;
+}
+
+void Loop::run_next() {
+  if (busy_until_ > scheduler_.now()) return rearm();
+  const Time timer_due = timers_.next_time();
+  if (!ready_.empty() && ready_.front().ready_since_ < timer_due) {
+    Task& task = ready_.front();
+    ready_.pop_front();
+    run_handler([&] { task.run(); });
+  } else if (timer_due <= scheduler_.now()) {
+    Agenda::Item timer = timers_.take_next();
+    scheduler_.continue_chain(timer.chain, process_);
+    run_handler(timer.callback);
+  } else {
+    rearm();
+  }
+}
+
+void Loop::rearm() {
+  if (in_handler_ || halted_) return;
+  const Time next = ready_.empty() ? timers_.next_time() : scheduler_.now();
+  if (paused_ || next == Agenda::never) return wakeup_.disarm();
+  wakeup_.arm(std::max(next, busy_until_));
+}
+
+}  // namespace faultline::sim

@@ -1,0 +1,73 @@
+#include "sim/scheduler/scheduler.hpp"
+
+#include <algorithm>
+
+#include "sim/failure.hpp"
+
+namespace faultline::sim {
+namespace {
+
+constexpr std::uint32_t longest_chain = 1'000'000;
+
+}  // namespace
+
+bool Scheduler::step(Time limit) {
+  if (heap_.empty() || heap_.front().time > limit) {
+    now_ = std::max(now_, limit);
+    return false;
+  }
+  Wakeup& wakeup = *heap_.front().wakeup;
+  now_ = heap_.front().time;
+  disarm(wakeup);
+  ++events_;
+  chain_ = 0;
+  trace_.add(now_.count());
+  wakeup.action_();
+  return true;
+}
+
+void Scheduler::continue_chain(std::uint32_t length, const std::string& process) {
+  chain_ = length;
+  if (length < longest_chain) return;
+  throw RunFailure(RunFailure::Kind::livelock, process,
+                   "livelock: a million callbacks in a row each set off the next without waiting");
+}
+
+void Scheduler::arm(Wakeup& wakeup, Time time) {
+  time = std::max(time, now_);
+  if (!wakeup.armed()) {
+    wakeup.slot_ = heap_.size();
+    heap_.emplace_back();
+  } else if (heap_[wakeup.slot_].time == time) {
+    return;
+  }
+  settle(wakeup.slot_, {time, sequence_++, &wakeup});
+}
+
+void Scheduler::disarm(Wakeup& wakeup) {
+  const std::size_t hole = std::exchange(wakeup.slot_, Wakeup::no_slot);
+  const Entry last = heap_.back();
+  heap_.pop_back();
+  if (hole < heap_.size()) settle(hole, last);
+}
+
+/// Moves the hole up or down to where `entry` belongs, and fills it.
+void Scheduler::settle(std::size_t hole, Entry entry) {
+  while (hole > 0 && entry.before(heap_[(hole - 1) / 2])) {
+    const std::size_t parent = (hole - 1) / 2;
+    place(std::exchange(hole, parent), heap_[parent]);
+  }
+  for (std::size_t child = 2 * hole + 1; child < heap_.size(); child = 2 * hole + 1) {
+    if (child + 1 < heap_.size() && heap_[child + 1].before(heap_[child])) ++child;
+    if (entry.before(heap_[child])) break;
+    place(std::exchange(hole, child), heap_[child]);
+  }
+  place(hole, entry);
+}
+
+void Scheduler::place(std::size_t slot, const Entry& entry) {
+  heap_[slot] = entry;
+  entry.wakeup->slot_ = slot;
+}
+
+}  // namespace faultline::sim
