@@ -88,11 +88,10 @@ class Client {
   /// Takes the error in a reply's header, and its body.
   using Completion = Callback<Error, Payload>;
 
-  template <class Reply, class Request>
-  Handle call(OpCode code, const Request& request, Callback<Result<Reply, Error>> done);
   template <class Request>
-  Handle call(OpCode code, const Request& request, Callback<Error> done);
-  void submit(OpCode code, Payload body, Completion completion);
+  void submit(OpCode code, const Request& request, Completion completion,
+              std::optional<std::string> watched_path = {});
+  void read(OpCode code, const std::string& path, Watch watch, Completion completion);
 
   void on_reply(Error error, Payload body);
   void on_session_event(SessionEvent::Type type, const Credentials& credentials);
@@ -106,6 +105,7 @@ class Client {
   SessionHandler on_session_event_;
   WatchHandler on_watch_event_;
   SessionId session_id_ = SessionId::none;
+  std::int32_t last_xid_ = 0;
   bool closing_ = false;
   /// The side loop answers every request, and in order.
   std::deque<Completion> completions_;

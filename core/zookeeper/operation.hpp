@@ -33,6 +33,8 @@ struct Op {
   static Op set_data(std::string path, std::string data, std::int32_t version = any_version);
   static Op check(std::string path, std::int32_t version);
 
+  bool creates() const { return code == OpCode::create || code == OpCode::create2; }
+
   /// The body of the request. `code` comes in the header before it.
   static void fields(auto& self, auto& io) {
     io(self.path);

@@ -93,6 +93,14 @@ enum class CreateMode : std::int32_t {
   ephemeral_sequential = 3,
 };
 
+constexpr bool is_ephemeral(CreateMode mode) {
+  return mode == CreateMode::ephemeral || mode == CreateMode::ephemeral_sequential;
+}
+
+constexpr bool is_sequential(CreateMode mode) {
+  return mode == CreateMode::persistent_sequential || mode == CreateMode::ephemeral_sequential;
+}
+
 enum class OpCode : std::int32_t {
   close_session = -11,
   create_session = -10,
