@@ -61,7 +61,7 @@ void Inode::lose_power(Random& random) {
     const std::size_t length = std::min(sector_bytes - size() % sector_bytes, end - size());
     Payload written = new_sectors.take(std::min(length, new_sectors.size()));
     Payload unwritten = old_sectors.take(std::min(length, old_sectors.size()));
-    Payload& sector = random.chance(survival) ? written : unwritten;
+    Payload& sector = random.chance(survival) && !written.empty() ? written : unwritten;
     sector.append(blank.slice(0, length - sector.size()));
     append(sector);
   }

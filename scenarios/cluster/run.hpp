@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+#include "core/runtime/runtime.hpp"
+#include "scenarios/checks/history_sink.hpp"
+#include "scenarios/checks/result.hpp"
+#include "scenarios/model/scenario.hpp"
+
+namespace faultline::scenario {
+
+struct LogLine {
+  /// Since the first node started, which is a little before the scenario's time 0.
+  Duration at;
+  /// "broker-1", "zookeeper-1", a client's instance such as "app-1", or "harness".
+  std::string_view node;
+  LogLevel level;
+  std::string_view text;
+};
+
+/// Ways to watch a run. None of them changes it.
+struct RunOptions {
+  HistorySink* history = nullptr;
+  std::function<void(const LogLine&)> log;
+  LogLevel log_level = LogLevel::info;
+  /// Only this node's lines, unless it is empty.
+  std::string log_node;
+
+  bool logs(std::string_view node) const { return log && (log_node.empty() || log_node == node); }
+};
+
+/// A run outgrew one of the stated limits, which leaves it without a verdict.
+class LimitExceeded : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Simulates `scenario` and judges it. It applies the explicit faults alone, so one with `chaos`
+/// goes through chaos::plan_faults first. Throws LimitExceeded.
+RunResult run(const Scenario& scenario, std::uint64_t seed, const RunOptions& options = {});
+
+}  // namespace faultline::scenario
