@@ -3,10 +3,8 @@
 #include <functional>
 #include <optional>
 
-#include "core/runtime/runtime.hpp"
-#include "core/settings/topic_settings.hpp"
-#include "core/wire/error_code.hpp"
-#include "core/wire/record_batch.hpp"
+#include "core/log/flusher.hpp"
+#include "core/log/lookup.hpp"
 
 namespace faultline::log {
 
@@ -21,29 +19,6 @@ struct Appended {
   bool duplicate = false;
 };
 
-struct EpochEnd {
-  LeaderEpoch epoch;
-  Offset end;
-
-  friend bool operator==(const EpochEnd&, const EpochEnd&) = default;
-};
-
-/// A record found by its time. With an invalid offset: there is none.
-struct TimedOffset {
-  Offset offset;
-  WallTime timestamp = wire::no_timestamp;
-  LeaderEpoch epoch;
-};
-
-/// The batches that hold offsets [from, limit), as far as `max_bytes` goes.
-struct Range {
-  Offset from;
-  Offset limit;
-  std::size_t max_bytes = 0;
-  /// Gives the first batch whole even if it is larger than `max_bytes`.
-  bool at_least_one_batch = true;
-};
-
 /// One replica's log. A LogStore makes and owns it.
 ///
 /// Every disk error, of a call here or of work in the background, goes to the store's `on_error`.
@@ -51,14 +26,25 @@ struct Range {
 /// on the log takes no appends and completes no flush.
 class Log {
  public:
-  const TopicPartition& partition() const;
-  const TopicSettings& settings() const;
+  /// Where the store's checkpoints say that a log stood.
+  struct Checkpointed {
+    Offset recovery_point;
+    Offset start;
+    Offset high_watermark;
+  };
+
+  /// Recovers the log from its directory. Without `checkpointed` it has none yet, and is empty.
+  Log(Storage& storage, Checkpoints& checkpoints, TopicPartition partition,
+      std::optional<Checkpointed> checkpointed);
+
+  const TopicPartition& partition() const { return partition_; }
+  const TopicSettings& settings() const { return settings_; }
   /// Until the first call, the broker's topic defaults hold.
   void configure(const TopicSettings& settings);
 
-  Offset start_offset() const;
+  Offset start_offset() const { return state_.start; }
   /// The offset that the next record gets.
-  Offset end_offset() const;
+  Offset end_offset() const { return state_.end(); }
   std::uint64_t size_in_bytes() const;
 
   // Appending.
@@ -66,7 +52,7 @@ class Log {
   /// False from a truncation or restart_at() that changed the log until that is durable, since a
   /// power loss could otherwise splice old batches with new. The log starts that flush itself:
   /// wait for it with flush() or on_flushed(). Meanwhile both appends give not_leader_or_follower.
-  bool writable() const;
+  bool writable() const { return flusher_.settled(); }
 
   /// Validates the one batch that a produce request holds for a partition, as Kafka does, and
   /// stores a copy with its offsets and `epoch`.
@@ -101,13 +87,15 @@ class Log {
   /// This replica leads from end_offset() on. An epoch without records may be forgotten in a crash.
   void begin_epoch(LeaderEpoch epoch);
   /// Counts an epoch that has no records yet. Invalid if there is none.
-  LeaderEpoch latest_epoch() const;
+  LeaderEpoch latest_epoch() const { return state_.epochs.latest(); }
   /// Invalid below the first known epoch. epoch_at(end_offset() - 1) is the last batch's.
-  LeaderEpoch epoch_at(Offset offset) const;
+  LeaderEpoch epoch_at(Offset offset) const { return state_.epochs.epoch_at(offset); }
   /// The largest known epoch up to `epoch`, and where the next one starts (KIP-279); for the latest
   /// epoch, that is end_offset(). Below all known epochs: `epoch` itself, and where the first
   /// starts. Above all, or for an invalid one: both invalid.
-  EpochEnd end_of_epoch(LeaderEpoch epoch) const;
+  EpochEnd end_of_epoch(LeaderEpoch epoch) const {
+    return state_.epochs.end_of(epoch, end_offset());
+  }
 
   // Shrinking.
 
@@ -127,21 +115,58 @@ class Log {
   // Durability.
 
   /// All below it survives a power loss.
-  Offset flushed_offset() const;
+  Offset flushed_offset() const { return flusher_.flushed(); }
   /// How far this replica may vouch for its records: flushed_offset() with flush.messages=1, and
   /// end_offset() otherwise.
-  Offset durable_end() const;
+  Offset durable_end() const {
+    return settings_.flush_messages == 1 ? flushed_offset() : end_offset();
+  }
   bool awaits_flush() const { return durable_end() < end_offset(); }
   /// `done` runs once all that was appended or truncated so far is durable. Calls made during one
   /// sync share the next. The log flushes by itself for flush.messages, flush.ms and rolls.
   Handle flush(Callback<> done);
   /// `listener` runs after each flush, whoever started it, and never inside a call to the log.
-  void on_flushed(std::function<void()> listener);
+  void on_flushed(std::function<void()> listener) { flusher_.on_flushed(std::move(listener)); }
 
   /// For the store's next checkpoint. Costs no I/O, so call it on every move.
   void remember_high_watermark(Offset high_watermark);
   /// The last one remembered, or after a restart checkpointed, within the log's start and end.
-  Offset remembered_high_watermark() const;
+  Offset remembered_high_watermark() const { return high_watermark_; }
+
+ private:
+  friend class LogStore;
+
+  void recover_from(const Checkpointed& checkpointed);
+  wire::ErrorCode refusal() const;
+  bool write(const wire::RecordBatch& batch, bool as_leader);
+  bool make_room_for(const wire::BatchHeader& batch, WallTime now);
+  bool roll();
+  void flush_if_due();
+  void report_truncation(Offset new_end);
+  void drop_snapshots_above(Offset offset);
+  void drop_segments_from(Offset base, std::vector<Segment>& segments);
+  void expire_segments(std::size_t count);
+  void move_start(Offset start);
+  void settle(Offset durable, bool checkpoints_fall);
+
+  bool holds(Offset offset) const { return offset >= start_offset() && offset <= end_offset(); }
+  /// Null if the range has no records.
+  const Segment* segment_of(const Range& range) const;
+  template <class Content, class Fetch>
+  Result<Content, wire::ErrorCode> fetch(const Range& range, Fetch fetch_extent);
+  wire::ErrorCode read_failure(std::error_code error);
+
+  Storage& storage_;
+  Checkpoints& checkpoints_;
+  TopicPartition partition_;
+  TopicSettings settings_;
+  LogDirectory directory_;
+  LogState state_;
+  Flusher flusher_;
+  Timer flush_timer_;
+  /// Pending until the name of the first segment is durable.
+  Handle first_name_sync_;
+  Offset high_watermark_{0};
 };
 
 }  // namespace faultline::log

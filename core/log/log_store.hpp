@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -23,7 +24,7 @@ class LogStore {
 
   /// The epoch that close() was given, if the last stop was clean and every log is as it was left.
   /// Invalid otherwise.
-  BrokerEpoch clean_shutdown_epoch() const;
+  BrokerEpoch clean_shutdown_epoch() const { return clean_shutdown_epoch_; }
 
   /// Durably removes the marker, and syncs what recovery found unflushed. Await it before the
   /// broker registers and before any append.
@@ -40,7 +41,27 @@ class LogStore {
   Handle remove(const TopicPartition& partition, Callback<> done);
 
   /// Flushes every log, writes the checkpoints, and leaves the marker. Change no log afterwards.
+  /// It abandons a start() that is under way.
   Handle close(BrokerEpoch epoch, Callback<> done);
+
+ private:
+  LogStore(Runtime& runtime, const BrokerSettings& settings);
+
+  /// A checkpoint of `offset_of` each log.
+  CheckpointFile checkpoint(std::string_view name, Duration interval,
+                            Offset (*offset_of)(const Log&));
+  void recover_logs();
+  void sync_ancestors();
+  void flush_logs();
+  void save_checkpoints(DiskJobs& jobs);
+
+  Storage storage_;
+  Checkpoints checkpoints_;
+  std::map<TopicPartition, Log> logs_;
+  BrokerEpoch clean_shutdown_epoch_;
+  /// Of start() or close().
+  DiskJobs jobs_;
+  std::map<TopicPartition, DiskJobs> removals_;
 };
 
 }  // namespace faultline::log

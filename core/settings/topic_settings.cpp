@@ -53,6 +53,10 @@ Settings declare(TopicSettings& topic, Level level) {
       number(named("max.message.bytes", "message.max.bytes"), topic.max_message_bytes, 0),
       choice(named("message.timestamp.type", "log.message.timestamp.type"),
              topic.message_timestamp_type, timestamp_types),
+      period(named("message.timestamp.before.max.ms", "log.message.timestamp.before.max.ms"),
+             topic.message_timestamp_before_max, {.max = long_max}),
+      period(named("message.timestamp.after.max.ms", "log.message.timestamp.after.max.ms"),
+             topic.message_timestamp_after_max, {.max = long_max}),
       number("min.insync.replicas", topic.min_insync_replicas, 1),
       flag("unclean.leader.election.enable", topic.unclean_leader_election_enable),
   };

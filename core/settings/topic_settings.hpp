@@ -31,6 +31,8 @@ struct TopicSettings {
 
   std::int32_t max_message_bytes = 1'048'588;
   TimestampType message_timestamp_type = TimestampType::create_time;
+  Duration message_timestamp_before_max = forever;
+  Duration message_timestamp_after_max = 1h;
 
   std::int32_t min_insync_replicas = 1;
   bool unclean_leader_election_enable = false;

@@ -33,7 +33,6 @@ inline constexpr std::string_view broker =
     "log.flush.start.offset.checkpoint.interval.ms log.index.size.max.bytes "
     "log.initial.task.delay.ms log.local.retention.bytes log.local.retention.ms "
     "log.message.downconversion.enable log.message.format.version "
-    "log.message.timestamp.after.max.ms log.message.timestamp.before.max.ms "
     "log.message.timestamp.difference.max.ms log.preallocate log.roll.jitter.hours "
     "log.roll.jitter.ms max.connection.creation.rate max.connections max.connections.per.ip "
     "max.connections.per.ip.overrides max.request.partition.size.limit metadata.log. "
@@ -57,7 +56,6 @@ inline constexpr std::string_view topic =
     "confluent. delete.retention.ms follower.replication.throttled.replicas "
     "leader.replication.throttled.replicas local.retention.bytes local.retention.ms "
     "max.compaction.lag.ms message.downconversion.enable message.format.version "
-    "message.timestamp.after.max.ms message.timestamp.before.max.ms "
     "message.timestamp.difference.max.ms min.cleanable.dirty.ratio min.compaction.lag.ms "
     "preallocate remote. segment.index.bytes segment.jitter.ms";
 

@@ -23,8 +23,6 @@ std::uint32_t crc32c(ByteView bytes) {
 }
 
 bool BatchHeader::well_formed() const {
-  // Far above any real offset, and far enough below the top that sums cannot overflow.
-  constexpr Offset max_offset(INT64_MAX / 2);
   constexpr std::int32_t min_length = batch_header_size - batch_layout::Length::end;
   return get<batch_layout::Magic>() == batch_layout::magic &&
          get<batch_layout::Length>() >= min_length && compression() <= CompressionType::zstd &&

@@ -13,6 +13,9 @@ namespace faultline::wire {
 
 inline constexpr WallTime no_timestamp{WallTime::duration(-1)};
 
+/// Far above any real offset, and far enough below the top that sums cannot overflow.
+inline constexpr Offset max_offset(INT64_MAX / 2);
+
 std::uint32_t crc32c(ByteView bytes);
 
 /// Sequence numbers wrap from INT32_MAX to 0.

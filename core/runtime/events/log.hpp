@@ -8,7 +8,9 @@
 /// What happens to one replica's log. An `end` is the offset after the last record.
 namespace faultline::event {
 
-/// A log was created or recovered. After a crash it may hold less than was appended.
+/// A log was created or recovered. After a crash it may hold less than was appended, and its start
+/// may be lower than before. A crash can also undo, wholly or in part, the truncations since the
+/// last Appended: what is back is what was there before them.
 struct LogOpened {
   BrokerId broker;
   const TopicPartition& partition;
@@ -28,6 +30,7 @@ struct Appended {
   const Bytes& batch;
 };
 
+/// Reported before the files change. A new end below the log's start is followed by LogStartMoved.
 struct Truncated {
   BrokerId broker;
   const TopicPartition& partition;

@@ -1,0 +1,255 @@
+#include "core/log/log.hpp"
+
+#include "core/log/recovery.hpp"
+#include "core/log/retention.hpp"
+#include "core/log/validation.hpp"
+#include "core/runtime/assert.hpp"
+#include "core/runtime/events.hpp"
+
+namespace faultline::log {
+
+using wire::ErrorCode;
+
+Log::Log(Storage& storage, Checkpoints& checkpoints, TopicPartition partition,
+         std::optional<Checkpointed> checkpointed)
+    : storage_(storage),
+      checkpoints_(checkpoints),
+      partition_(std::move(partition)),
+      settings_(storage.settings().topic_defaults),
+      directory_(storage, partition_),
+      flusher_(storage, checkpoints, directory_, state_),
+      flush_timer_(storage.runtime().clock(),
+                   [this] { flusher_.request(Flusher::Depth::records); }) {
+  if (checkpointed) recover_from(*checkpointed);
+  if (storage_.failed()) return;
+  storage_.runtime().observe(
+      event::LogOpened{storage_.settings().broker_id, partition_, start_offset(), end_offset()});
+  // The records below that start were deleted, so their offsets must not be given out again.
+  if (checkpointed && checkpointed->start > end_offset()) restart_at(checkpointed->start);
+}
+
+void Log::recover_from(const Checkpointed& checkpointed) {
+  state_ = recover(storage_, directory_, checkpointed.recovery_point);
+  state_.start = std::clamp(checkpointed.start, state_.start, end_offset());
+  state_.epochs.drop_below(state_.start);
+  high_watermark_ = std::clamp(checkpointed.high_watermark, start_offset(), end_offset());
+  flusher_.unsettle(std::max(state_.recovery_point(), start_offset()), false);
+}
+
+void Log::configure(const TopicSettings& settings) {
+  settings_ = settings;
+  flush_timer_.stop();
+  flush_if_due();
+}
+
+std::uint64_t Log::size_in_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const Segment& segment : state_.segments) bytes += segment.size();
+  return bytes;
+}
+
+Result<Appended, ErrorCode> Log::append_as_leader(Payload records, LeaderEpoch epoch) {
+  FAULTLINE_ASSERT(epoch.valid(), "{} has a leader without an epoch", partition_);
+  if (const ErrorCode error = refusal(); error != ErrorCode::none) return error;
+  const auto valid = validate_produced(storage_.runtime(), std::move(records), settings_);
+  if (!valid) return valid.error();
+
+  const TimestampType type = settings_.message_timestamp_type;
+  const auto reported = [&](WallTime time) {
+    return type == TimestampType::log_append_time ? time : wire::no_timestamp;
+  };
+  if (const auto* original = state_.producers.original_of(valid->batch)) {
+    return Appended{original->first, original->last + 1, reported(original->timestamp), true};
+  }
+  if (const ErrorCode error = state_.producers.check(valid->batch); error != ErrorCode::none) {
+    return error;
+  }
+  const wire::RecordBatch batch =
+      valid->batch.placed(end_offset(), epoch, type, valid->max_timestamp);
+  if (!write(batch, true)) return ErrorCode::kafka_storage_error;
+  flush_if_due();
+  return Appended{batch.base_offset(), batch.end_offset(), reported(valid->max_timestamp)};
+}
+
+ErrorCode Log::append_as_follower(Payload records) {
+  ErrorCode error = refusal();
+  wire::BatchSplitter batches(std::move(records));
+  while (error == ErrorCode::none) {
+    const auto batch = batches.next();
+    if (!batch) break;
+    storage_.runtime().charge(Work::checksum_byte, batch->size());
+    if (!batch->crc_matches()) {
+      error = ErrorCode::corrupt_message;
+    } else if (batch->base_offset() != end_offset()) {
+      error = ErrorCode::offset_out_of_range;
+    } else if (!write(*batch, false)) {
+      error = ErrorCode::kafka_storage_error;
+    }
+  }
+  flush_if_due();
+  return batches.malformed() ? ErrorCode::corrupt_message : error;
+}
+
+ErrorCode Log::refusal() const {
+  if (storage_.failed()) return ErrorCode::kafka_storage_error;
+  return writable() ? ErrorCode::none : ErrorCode::not_leader_or_follower;
+}
+
+bool Log::write(const wire::RecordBatch& batch, bool as_leader) {
+  const WallTime now = storage_.runtime().clock().wall_time();
+  if (!make_room_for(batch, now)) return false;
+  storage_.runtime().observe(event::Appended{storage_.settings().broker_id, partition_,
+                                             batch.base_offset(), batch.end_offset(),
+                                             batch.leader_epoch(), as_leader, batch.bytes()});
+  if (!storage_.check(state_.segments.back().append(batch, settings_, now))) return false;
+  state_.track(batch);
+  flusher_.note_appended(batch.size());
+  return true;
+}
+
+bool Log::make_room_for(const wire::BatchHeader& batch, WallTime now) {
+  // If a power loss took the first segment and left the second, recovery would put that down to
+  // retention. So there is no second until the first one's name is durable.
+  if (state_.segments.empty()) {
+    if (!roll()) return false;
+    first_name_sync_ = storage_.disk().sync_directory(
+        directory_.path(), [this](std::error_code outcome) { storage_.check(outcome); });
+    return true;
+  }
+  if (first_name_sync_.pending() || !state_.segments.back().full_for(batch, settings_, now)) {
+    return true;
+  }
+  if (!roll()) return false;
+  storage_.runtime().log(LogLevel::debug, "{} rolls at offset {}", partition_, end_offset());
+  flusher_.request(Flusher::Depth::recovery_point);
+  return !storage_.failed();
+}
+
+bool Log::roll() {
+  auto segment = directory_.create_segment(end_offset());
+  if (!segment) return false;
+  if (!state_.segments.empty()) state_.segments.back().seal();
+  state_.segments.push_back(std::move(*segment));
+  return true;
+}
+
+void Log::flush_if_due() {
+  const std::int64_t backlog = flusher_.backlog();
+  if (backlog == 0) return;
+  if (backlog >= settings_.flush_messages) {
+    flush_timer_.stop();
+    flusher_.request(Flusher::Depth::records);
+  } else if (settings_.flush_interval != forever && !flush_timer_.running()) {
+    flush_timer_.start(settings_.flush_interval);
+  }
+}
+
+Handle Log::flush(Callback<> done) {
+  return flusher_.request(Flusher::Depth::records, std::move(done));
+}
+
+void Log::begin_epoch(LeaderEpoch epoch) { state_.epochs.assign(epoch, end_offset()); }
+
+void Log::remember_high_watermark(Offset high_watermark) {
+  const Offset within = std::clamp(high_watermark, start_offset(), end_offset());
+  if (std::exchange(high_watermark_, within) != within) checkpoints_.high_watermarks.note_change();
+}
+
+void Log::truncate_to(Offset offset) {
+  if (offset >= end_offset()) return state_.epochs.drop_from(end_offset());
+  if (offset < start_offset()) return restart_at(offset);
+  const auto base = base_of_batch(segments_from(state_.segments, offset).front(), offset);
+  if (!storage_.check(base)) return;
+  const Offset end = *base;
+  if (end < start_offset()) return restart_at(end);
+
+  report_truncation(end);
+  drop_snapshots_above(end);
+  drop_segments_from(end + 1, state_.segments);
+  if (!storage_.check(state_.segments.back().truncate(end))) return;
+  state_.epochs.drop_from(end);
+  state_.producers = replay_producers(storage_, directory_, state_);
+  settle(std::min(flushed_offset(), end), end < high_watermark_);
+}
+
+void Log::restart_at(Offset offset) {
+  FAULTLINE_ASSERT(offset.valid(), "{} cannot restart at offset {}", partition_, offset);
+  if (offset == start_offset() && offset == end_offset()) return truncate_to(offset);
+  if (storage_.failed()) return;
+  if (offset < end_offset()) report_truncation(offset);
+  const bool checkpoints_fall = offset < high_watermark_;
+
+  drop_snapshots_above(Offset());
+  expire_segments(state_.segments.size());
+  drop_segments_from(offset, state_.expired);
+  state_.epochs = {};
+  state_.producers = {};
+  move_start(offset);
+  if (roll()) settle(offset, checkpoints_fall);
+}
+
+void Log::raise_start(Offset offset) {
+  offset = std::min(offset, end_offset());
+  if (offset <= start_offset()) return;
+  move_start(offset);
+  checkpoints_.log_starts.note_change();
+}
+
+void Log::enforce_retention(Offset high_watermark) {
+  if (storage_.failed()) return;
+  const WallTime now = storage_.runtime().clock().wall_time();
+  const WallTime::duration idle(to_millis(storage_.settings().producer_id_expiration));
+  state_.producers.expire(now - idle);
+
+  const std::size_t count =
+      count_expired(state_.segments, settings_, start_offset(), high_watermark, now);
+  if (count == 0 || (count == state_.segments.size() && !roll())) return;
+  expire_segments(count);
+  if (state_.first_base() > start_offset()) move_start(state_.first_base());
+  storage_.runtime().log(LogLevel::info, "{} deletes {} segments, and starts at offset {}",
+                         partition_, count, start_offset());
+  flusher_.request(Flusher::Depth::recovery_point);
+}
+
+void Log::report_truncation(Offset new_end) {
+  storage_.runtime().log(LogLevel::info, "{} truncates from offset {} to {}", partition_,
+                         end_offset(), new_end);
+  storage_.runtime().observe(
+      event::Truncated{storage_.settings().broker_id, partition_, end_offset(), new_end});
+}
+
+void Log::drop_snapshots_above(Offset offset) {
+  for (auto& all = state_.snapshots; !all.empty() && all.back() > offset; all.pop_back()) {
+    directory_.discard_snapshot(all.back());
+    checkpoints_.recovery_points.note_change();
+  }
+}
+
+void Log::drop_segments_from(Offset base, std::vector<Segment>& segments) {
+  for (; !segments.empty() && segments.back().base() >= base; segments.pop_back()) {
+    directory_.discard_segment(segments.back().base());
+  }
+}
+
+void Log::expire_segments(std::size_t count) {
+  const auto first = state_.segments.begin();
+  const auto last = first + static_cast<std::ptrdiff_t>(count);
+  std::move(first, last, std::back_inserter(state_.expired));
+  state_.segments.erase(first, last);
+}
+
+void Log::move_start(Offset start) {
+  state_.start = start;
+  state_.epochs.drop_below(start);
+  remember_high_watermark(high_watermark_);
+  storage_.runtime().observe(
+      event::LogStartMoved{storage_.settings().broker_id, partition_, start});
+}
+
+void Log::settle(Offset durable, bool checkpoints_fall) {
+  flusher_.unsettle(durable, checkpoints_fall);
+  remember_high_watermark(high_watermark_);
+  flusher_.request(Flusher::Depth::records);
+}
+
+}  // namespace faultline::log

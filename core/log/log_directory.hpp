@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/log/producer_table.hpp"
+#include "core/log/segment.hpp"
+#include "core/log/storage.hpp"
+
+namespace faultline::log {
+
+/// The partition that a directory called "orders-3" holds.
+std::optional<TopicPartition> parse_directory_name(std::string_view name);
+
+/// One log's files by name. Disk errors go to the Storage.
+class LogDirectory {
+ public:
+  struct Listing {
+    std::vector<Offset> segments;
+    std::vector<Offset> snapshots;
+  };
+
+  /// Touches no disk.
+  LogDirectory(Storage& storage, const TopicPartition& partition);
+
+  const std::string& path() const { return path_; }
+  std::string epochs_path() const { return path_ + "/leader-epoch-checkpoint"; }
+
+  /// Of a directory that is there. Clears away what an interrupted deletion left.
+  Listing list();
+
+  /// Makes the directory too.
+  std::optional<Segment> create_segment(Offset base);
+  std::optional<Segment> open_segment(Offset base);
+  SegmentIndex read_index(Offset base, Offset limit);
+  void save_index(Segment& segment, DiskJobs& jobs);
+  /// Frees the names at once, and the space in the background.
+  void discard_segment(Offset base);
+
+  /// A snapshot holds the producers of the batches below its offset. None if it is damaged.
+  std::optional<ProducerTable> read_snapshot(Offset offset);
+  void save_snapshot(Offset offset, Bytes content, DiskJobs& jobs);
+  void discard_snapshot(Offset offset);
+
+  /// Makes the names that changed since the last call durable, and the directory's own.
+  void sync(DiskJobs& jobs);
+
+ private:
+  std::string path_of(Offset offset, std::string_view suffix) const;
+  std::optional<Segment> open_segment(Offset base, OpenMode mode);
+  void write(const std::string& path, std::size_t keep, Bytes bytes, DiskJobs& jobs);
+  void discard(const std::string& path);
+
+  Storage& storage_;
+  std::string path_;
+  bool exists_ = false;
+  bool own_name_unsynced_ = false;
+  bool names_unsynced_ = false;
+};
+
+}  // namespace faultline::log

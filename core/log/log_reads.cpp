@@ -1,0 +1,72 @@
+#include "core/log/log.hpp"
+
+namespace faultline::log {
+
+using wire::ErrorCode;
+
+template <class Content, class Fetch>
+Result<Content, ErrorCode> Log::fetch(const Range& range, Fetch fetch_extent) {
+  if (!holds(range.from)) return ErrorCode::offset_out_of_range;
+  const Segment* segment = segment_of(range);
+  if (segment == nullptr) return Content();
+  const auto extent = extent_of(*segment, range);
+  if (!extent) return read_failure(extent.error());
+  if (extent->size == 0) return Content();
+  auto content = (segment->file().*fetch_extent)(extent->position, extent->size);
+  if (!content) return read_failure(content.error());
+  return std::move(*content);
+}
+
+Result<Payload, ErrorCode> Log::share(const Range& range) {
+  return fetch<Payload>(range, &File::share);
+}
+
+Result<Bytes, ErrorCode> Log::read(const Range& range) { return fetch<Bytes>(range, &File::read); }
+
+bool Log::cached(const Range& range) const {
+  const Segment* segment = segment_of(range);
+  if (segment == nullptr) return true;
+  const Extent reach = reach_of(*segment, range);
+  return segment->file().cached(reach.position, reach.size);
+}
+
+Handle Log::prefetch(const Range& range, Callback<> done) {
+  const Segment* segment = segment_of(range);
+  if (segment == nullptr) return storage_.runtime().clock().soon(std::move(done));
+  const Extent reach = reach_of(*segment, range);
+  // A read that fails here fails again in share() or read(), which report it.
+  return segment->file().prefetch(reach.position, reach.size,
+                                  [done = std::move(done)](std::error_code) mutable { done(); });
+}
+
+std::uint64_t Log::bytes_between(Offset from, Offset limit) const {
+  if (segment_of({from, limit}) == nullptr) return 0;
+  return estimate_bytes(state_.segments, from, limit);
+}
+
+Result<TimedOffset, ErrorCode> Log::offset_for_time(WallTime time) {
+  const auto found = find_by_time(state_.segments, start_offset(), time);
+  if (!found) return read_failure(found.error());
+  return *found;
+}
+
+Result<TimedOffset, ErrorCode> Log::offset_of_max_timestamp() {
+  const auto newest = max_timestamp(state_.segments, start_offset());
+  if (!newest) return read_failure(newest.error());
+  return offset_for_time(*newest);
+}
+
+const Segment* Log::segment_of(const Range& range) const {
+  if (range.from < start_offset() || range.from >= std::min(range.limit, end_offset())) {
+    return nullptr;
+  }
+  return &segments_from(state_.segments, range.from).front();
+}
+
+ErrorCode Log::read_failure(std::error_code error) {
+  if (error == damaged_data()) return ErrorCode::corrupt_message;
+  storage_.check(error);
+  return ErrorCode::kafka_storage_error;
+}
+
+}  // namespace faultline::log

@@ -1,0 +1,103 @@
+#include "core/log/lookup.hpp"
+
+#include <algorithm>
+
+#include "core/wire/record_reader.hpp"
+
+namespace faultline::log {
+namespace {
+
+Result<TimedOffset> find_in_segment(const Segment& segment, Offset start, WallTime time) {
+  BatchCursor cursor = segment.cursor_before(std::max(start, segment.index().offset_before(time)));
+  while (cursor.next()) {
+    if (cursor.header().max_timestamp() < time) continue;
+    const auto batch = cursor.batch();
+    if (!batch) break;
+    wire::RecordReader records(*batch);
+    while (const auto record = records.next()) {
+      if (record->offset >= start && record->timestamp >= time) {
+        return TimedOffset{record->offset, record->timestamp, batch->leader_epoch()};
+      }
+    }
+    if (!records.ok()) return damaged_data();
+  }
+  if (cursor.error()) return cursor.error();
+  return TimedOffset();
+}
+
+}  // namespace
+
+Segments segments_from(Segments segments, Offset offset) {
+  const auto later = std::ranges::upper_bound(segments, offset, {}, &Segment::base);
+  return {later == segments.begin() ? later : later - 1, segments.end()};
+}
+
+Result<Offset> base_of_batch(const Segment& segment, Offset offset) {
+  const auto batch = segment.locate(offset);
+  if (!batch) return batch.error();
+  BatchCursor cursor(segment.file(), batch->position);
+  if (!cursor.next()) return cursor.error();
+  const Offset base = cursor.header().base_offset();
+  if (base < segment.base() || base > offset) return damaged_data();
+  return base;
+}
+
+Result<Extent> extent_of(const Segment& segment, const Range& range) {
+  const auto first = segment.locate(range.from);
+  if (!first) return first;
+  if (first->size > range.max_bytes && !range.at_least_one_batch) return Extent();
+  const std::uint64_t most =
+      std::min(std::max(range.max_bytes, first->size), segment.size() - first->position);
+  // Finding the limit exactly may take a read, which is wasted if the bytes run out before it.
+  if (first->position + most <= segment.position_before(range.limit)) {
+    return Extent{first->position, most};
+  }
+  const auto limit = segment.locate(range.limit);
+  if (!limit) return limit;
+  if (limit->position < first->position) return damaged_data();
+  return Extent{first->position, std::min(most, limit->position - first->position)};
+}
+
+Extent reach_of(const Segment& segment, const Range& range) {
+  const std::uint64_t position = segment.position_before(range.from);
+  const std::uint64_t rest = segment.size() - position;
+  const std::uint64_t slack = 2 * TopicSettings().index_interval_bytes;
+  return {position, std::min(std::min(range.max_bytes, rest) + slack, rest)};
+}
+
+std::uint64_t estimate_bytes(Segments segments, Offset from, Offset limit) {
+  std::uint64_t bytes = 0;
+  for (const Segment& segment : segments_from(segments, from)) {
+    if (segment.base() >= limit) break;
+    bytes += segment.position_before(limit) - segment.position_before(from);
+  }
+  return std::max<std::uint64_t>(bytes, wire::batch_header_size);
+}
+
+Result<TimedOffset> find_by_time(Segments segments, Offset start, WallTime time) {
+  for (const Segment& segment : segments_from(segments, start)) {
+    if (segment.index().peak().timestamp < time) continue;
+    auto found = find_in_segment(segment, start, time);
+    if (!found || found->offset.valid()) return found;
+  }
+  return TimedOffset();
+}
+
+Result<WallTime> max_timestamp(Segments segments, Offset start) {
+  WallTime newest = wire::no_timestamp;
+  for (const Segment& segment : segments_from(segments, start)) {
+    if (const auto peak = segment.index().peak(); peak.offset >= start || !peak.offset.valid()) {
+      newest = std::max(newest, peak.timestamp);
+      continue;
+    }
+    BatchCursor cursor = segment.cursor_before(start);
+    while (cursor.next()) {
+      const wire::BatchHeader batch = cursor.header();
+      if (batch.last_offset() >= start) newest = std::max(newest, batch.max_timestamp());
+    }
+    if (cursor.error()) return cursor.error();
+  }
+  return newest;
+}
+
+}  // namespace faultline::log

@@ -1,0 +1,144 @@
+#include "core/log/recovery.hpp"
+
+#include <algorithm>
+
+#include "core/log/lookup.hpp"
+
+namespace faultline::log {
+namespace {
+
+/// Reads a log's segments, each time on another assumption about how much of them is sound.
+class Recovery {
+ public:
+  Recovery(Storage& storage, LogDirectory& directory) : storage_(storage), directory_(directory) {}
+
+  LogState run(Offset recovery_point) {
+    const LogDirectory::Listing listing = directory_.list();
+    for (const Offset base : listing.segments) {
+      auto segment = directory_.open_segment(base);
+      if (!segment) return {};
+      state_.segments.push_back(std::move(*segment));
+    }
+    first_base_ = state_.first_base();
+    state_.snapshots = listing.snapshots;
+    if (!resume_from_a_snapshot(recovery_point)) {
+      state_.start = first_base_;
+      state_.epochs = {};
+      state_.producers = {};
+      scan(Offset());
+    }
+    if (storage_.failed()) return {};
+    drop_unsound_rest();
+    return std::move(state_);
+  }
+
+ private:
+  /// Deletes the snapshots that it cannot use on the way.
+  bool resume_from_a_snapshot(Offset recovery_point) {
+    for (; !state_.snapshots.empty(); state_.snapshots.pop_back()) {
+      const Offset snapshot = state_.snapshots.back();
+      const bool covered = snapshot <= recovery_point && snapshot >= first_base_;
+      if (covered && resume_from(snapshot)) return true;
+      directory_.discard_snapshot(snapshot);
+    }
+    return false;
+  }
+
+  /// False if the other files disagree with the snapshot, as after half a truncation.
+  bool resume_from(Offset snapshot) {
+    auto producers = directory_.read_snapshot(snapshot);
+    auto epochs = LeaderEpochs::parse(storage_.read_if_present(directory_.epochs_path()).text());
+    if (!producers || !epochs) return false;
+    // The epochs were cut to the log's start when they were saved, so the start was that high.
+    state_.start = std::clamp(epochs->first_start(), first_base_, snapshot);
+    state_.producers = std::move(*producers);
+    state_.epochs = std::move(*epochs);
+    state_.epochs.drop_from(snapshot);
+    return scan(snapshot);
+  }
+
+  /// Loads segments up to the first flaw. False if that lies below `trusted`.
+  bool scan(Offset trusted) {
+    sound_segments_ = 0;
+    Offset end = state_.segments.empty() ? Offset() : first_base_;
+    for (Segment& segment : state_.segments) {
+      if (segment.base() != end) break;
+      ++sound_segments_;
+      const std::error_code flaw = load(segment, trusted);
+      end = segment.end();
+      if (flaw && flaw != damaged_data()) storage_.check(flaw);
+      if (flaw) break;
+    }
+    return end >= trusted && !storage_.failed();
+  }
+
+  std::error_code load(Segment& segment, Offset trusted) {
+    const Offset base = segment.base();
+    const auto accept = [&](const wire::RecordBatch& batch) {
+      storage_.runtime().charge(Work::checksum_byte, batch.size());
+      if (batch.base_offset() >= trusted) {
+        state_.track(batch);
+        return true;
+      }
+      const Offset last = batch.last_offset();
+      return last < trusted &&
+             (last < state_.start || state_.epochs.epoch_at(last) == batch.leader_epoch());
+    };
+    if (base < trusted) {
+      const std::error_code flaw =
+          segment.load(directory_.read_index(base, trusted), std::ref(accept));
+      // An early flaw may be the index's own.
+      if (flaw != damaged_data() || segment.end() >= trusted) return flaw;
+    }
+    return segment.load(SegmentIndex(base), std::ref(accept));
+  }
+
+  void drop_unsound_rest() {
+    std::vector<Segment>& segments = state_.segments;
+    std::uint64_t dropped = 0;
+    for (; segments.size() > sound_segments_; segments.pop_back()) {
+      dropped += segments.back().file().size();
+      directory_.discard_segment(segments.back().base());
+    }
+    for (Segment& segment : segments) {
+      if (segment.end() >= state_.recovery_point()) segment.mark_unsynced();
+      if (&segment != &segments.back()) segment.seal();
+      if (segment.file().size() == segment.size()) continue;
+      dropped += segment.file().size() - segment.size();
+      storage_.check(segment.file().truncate(segment.size()));
+    }
+    if (dropped > 0) {
+      storage_.runtime().log(LogLevel::warning, "{} is cut at offset {}, losing {} bytes",
+                             directory_.path(), state_.end(), dropped);
+    }
+  }
+
+  Storage& storage_;
+  LogDirectory& directory_;
+  LogState state_;
+  Offset first_base_;
+  std::size_t sound_segments_ = 0;
+};
+
+}  // namespace
+
+LogState recover(Storage& storage, LogDirectory& directory, Offset recovery_point) {
+  return Recovery(storage, directory).run(recovery_point);
+}
+
+ProducerTable replay_producers(Storage& storage, LogDirectory& directory, const LogState& state) {
+  std::optional<ProducerTable> saved;
+  if (!state.snapshots.empty()) saved = directory.read_snapshot(state.snapshots.back());
+  const Offset from = saved ? state.snapshots.back() : state.first_base();
+  ProducerTable producers = std::move(saved).value_or(ProducerTable());
+  for (const Segment& segment : segments_from(state.segments, from)) {
+    BatchCursor cursor = segment.cursor_before(from);
+    while (cursor.next()) {
+      if (cursor.header().base_offset() >= from) producers.add(cursor.header());
+    }
+    storage.check(cursor.error());
+  }
+  return producers;
+}
+
+}  // namespace faultline::log
