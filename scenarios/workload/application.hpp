@@ -18,6 +18,18 @@ struct Launch {
   std::vector<Endpoint> bootstrap_servers;
   /// Optional. Runs once, on the application's loop, when it has become ready().
   std::function<void()> on_ready;
+
+  /// "app-1" and "app-1.2", for the producer or group "app".
+  std::string instance_name(std::string_view of) const { return fmt::format("{}-{}", of, instance); }
+  std::string life_name(std::string_view of) const { return fmt::format("{}.{}", instance_name(of), life); }
+
+  /// A spec's settings, completed for this instance.
+  template <std::derived_from<ClientSettings> Settings>
+  Settings complete(Settings settings, std::string_view of) const {
+    settings.bootstrap_servers = bootstrap_servers;
+    if (settings.client_id.empty()) settings.client_id = instance_name(of);
+    return settings;
+  }
 };
 
 /// What a client's process runs. From its construction it prepares, and from go() it works.
