@@ -11,6 +11,6 @@ void Scope::keep(Handle handle) {
   handles_.push_back(std::move(handle));
 }
 
-void Scope::cancel_all() { std::exchange(handles_, {}); }
+void Scope::cancel_all() { handles_.clear(); }
 
 }  // namespace faultline

@@ -16,6 +16,17 @@ inline constexpr std::int32_t no_fetch_session = 0;
 inline constexpr std::int32_t initial_fetch_session_epoch = 0;
 inline constexpr std::int32_t final_fetch_session_epoch = -1;
 
+constexpr std::int32_t next_fetch_session_epoch(std::int32_t epoch) {
+  return epoch == INT32_MAX ? 1 : epoch + 1;
+}
+
+/// The list to add a partition of `topic` to. Partitions keep their order, so a topic can recur.
+template <class Topic>
+auto& partitions_of(std::vector<Topic>& topics, const std::string& topic) {
+  if (topics.empty() || topics.back().topic != topic) topics.push_back({.topic = topic});
+  return topics.back().partitions;
+}
+
 struct FetchResponse {
   struct EpochEndOffset {
     LeaderEpoch epoch;

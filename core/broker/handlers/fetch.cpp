@@ -1,0 +1,84 @@
+#include "core/broker/handlers/handlers.hpp"
+#include "core/runtime/events.hpp"
+#include "core/wire/messages/list_offsets.hpp"
+#include "core/wire/messages/offset_for_leader_epoch.hpp"
+
+namespace faultline::broker {
+namespace {
+
+void serve_fetch(Node& /*node*/, Caller& caller, wire::FetchRequest& request) {
+  // Whatever it claims, a client does not get to move a high watermark.
+  if (caller.audience() == Audience::clients) request.replica_id = BrokerId();
+  caller.fetch_session().serve(request, caller.reply_callback<wire::FetchRequest>());
+}
+
+Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica& leader,
+                                                WallTime wanted) {
+  log::Log& log = leader.log();
+  if (wanted == wire::earliest_timestamp) {
+    return log::TimedOffset{.offset = log.start_offset(),
+                            .epoch = log.epoch_at(log.start_offset())};
+  }
+  if (wanted == wire::latest_timestamp) {
+    if (!leader.watermark_is_current()) return ErrorCode::offset_not_available;
+    node.runtime.observe(event::LatestOffsetServed{node.settings.broker_id, leader.name(),
+                                                   leader.leader_epoch(), leader.high_watermark()});
+    return log::TimedOffset{.offset = leader.high_watermark(), .epoch = leader.leader_epoch()};
+  }
+  if (wanted < wire::max_timestamp) return ErrorCode::unsupported_version;
+  auto found =
+      wanted == wire::max_timestamp ? log.offset_of_max_timestamp() : log.offset_for_time(wanted);
+  if (!found || (found->offset.valid() && found->offset < leader.high_watermark())) return found;
+  if (!leader.watermark_is_current()) return ErrorCode::offset_not_available;
+  return log::TimedOffset{};
+}
+
+void serve_list_offsets(Node& node, Caller& caller, wire::ListOffsetsRequest& request) {
+  wire::ListOffsetsResponse response;
+  for (const auto& [topic, partitions] : request.topics) {
+    response.topics.push_back({.name = topic});
+    for (const auto& [index, leader_epoch, timestamp] : partitions) {
+      const auto leader = node.replicas.leader_of({topic, index}, leader_epoch);
+      const auto found = leader ? find_offset(node, **leader, timestamp) : leader.error();
+      auto& answers = response.topics.back().partitions;
+      if (found) {
+        answers.push_back({index, ErrorCode::none, found->timestamp, found->offset, found->epoch});
+      } else if (found.error() == ErrorCode::offset_not_available && caller.version() < 5) {
+        answers.push_back({index, ErrorCode::leader_not_available});
+      } else {
+        answers.push_back({index, found.error()});
+      }
+    }
+    node.runtime.charge(Work::partition, partitions.size());
+  }
+  caller.reply<wire::ListOffsetsRequest>(response);
+}
+
+void serve_offset_for_leader_epoch(Node& node, Caller& caller,
+                                   wire::OffsetForLeaderEpochRequest& request) {
+  wire::OffsetForLeaderEpochResponse response;
+  for (const auto& [topic, partitions] : request.topics) {
+    response.topics.push_back({.topic = topic});
+    for (const auto& [index, current_epoch, asked_epoch] : partitions) {
+      auto& answers = response.topics.back().partitions;
+      if (const auto leader = node.replicas.leader_of({topic, index}, current_epoch)) {
+        const auto [epoch, end] = (*leader)->log().end_of_epoch(asked_epoch);
+        answers.push_back({ErrorCode::none, index, epoch, end});
+      } else {
+        answers.push_back({leader.error(), index});
+      }
+    }
+    node.runtime.charge(Work::partition, partitions.size());
+  }
+  caller.reply<wire::OffsetForLeaderEpochRequest>(response);
+}
+
+}  // namespace
+
+void add_fetch_handlers(ApiTable& apis) {
+  apis.add(serve_fetch);
+  apis.add(serve_list_offsets);
+  apis.add(serve_offset_for_leader_epoch);
+}
+
+}  // namespace faultline::broker

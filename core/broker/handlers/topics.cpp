@@ -1,0 +1,114 @@
+#include "core/broker/handlers/handlers.hpp"
+#include "core/broker/topic_config.hpp"
+#include "core/wire/messages/create_topics.hpp"
+#include "core/wire/messages/delete_topics.hpp"
+
+namespace faultline::broker {
+namespace {
+
+using controller::Controller;
+using controller::Refusal;
+
+void set_refusal(auto& outcome, const Refusal& refusal) {
+  outcome.error_code = refusal.code;
+  outcome.error_message = refusal.message;
+}
+
+Refusal not_the_controller() {
+  return {ErrorCode::not_controller, "This broker is not the controller."};
+}
+
+/// Replies once ZooKeeper has the changes. If it cannot tell, those not refused get the reason.
+template <class Request, class Outcomes>
+void reply_when_settled(Controller* controller, Caller& caller, Duration timeout,
+                        typename Request::Response response, Outcomes outcomes) {
+  if (controller == nullptr) return caller.reply<Request>(response);
+  const auto finish = [&caller, response, outcomes](ErrorCode error) mutable {
+    for (auto& outcome : response.*outcomes) {
+      if (outcome.error_code == ErrorCode::none) outcome.error_code = error;
+    }
+    caller.reply<Request>(response);
+  };
+  caller.scope().keep(controller->when_settled(finish));
+  if (timeout > Duration::zero()) {
+    caller.set_timeout(timeout, std::bind_front(finish, ErrorCode::request_timed_out));
+  }
+}
+
+void describe_new_topic(wire::CreateTopicsResponse::Topic& outcome, const controller::Topic& topic,
+                        const BrokerSettings& settings) {
+  outcome.num_partitions = static_cast<std::int32_t>(topic.partitions.size());
+  outcome.replication_factor =
+      static_cast<std::int16_t>(topic.partitions.front().state.replicas.size());
+  outcome.configs.emplace();
+  for (auto& config : describe_topic_config(topic.config, settings)) {
+    outcome.configs->push_back({.name = std::move(config.name),
+                                .value = std::move(config.value),
+                                .config_source = config.config_source});
+  }
+}
+
+void serve_create_topics(Node& node, Caller& caller, wire::CreateTopicsRequest& request) {
+  Controller* controller = node.membership.controller();
+  std::map<std::string, int> mentions;
+  for (const auto& wanted : request.topics) ++mentions[wanted.name];
+
+  wire::CreateTopicsResponse response;
+  for (const auto& wanted : request.topics) {
+    const int count = std::exchange(mentions[wanted.name], 0);
+    if (count == 0) continue;
+    auto& outcome = response.topics.emplace_back();
+    outcome.name = wanted.name;
+    if (controller == nullptr) {
+      set_refusal(outcome, not_the_controller());
+    } else if (count > 1) {
+      set_refusal(outcome, {ErrorCode::invalid_request, "The request names this topic twice."});
+    } else if (auto topic = controller->design(wanted); !topic) {
+      set_refusal(outcome, topic.error());
+    } else {
+      describe_new_topic(outcome, *topic, node.settings);
+      if (request.validate_only) continue;
+      outcome.topic_id = topic->id;
+      controller->create(wanted.name, std::move(*topic));
+    }
+  }
+  reply_when_settled<wire::CreateTopicsRequest>(controller, caller, request.timeout_ms,
+                                                std::move(response),
+                                                &wire::CreateTopicsResponse::topics);
+}
+
+void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& request) {
+  Controller* controller = node.membership.controller();
+  for (std::string& name : request.topic_names) request.topics.push_back({.name = std::move(name)});
+
+  wire::DeleteTopicsResponse response;
+  for (const auto& [name, id] : request.topics) {
+    auto& outcome = response.responses.emplace_back();
+    outcome = {.name = name, .topic_id = id};
+    if (controller == nullptr) {
+      set_refusal(outcome, not_the_controller());
+    } else if (!node.settings.delete_topic_enable) {
+      set_refusal(outcome, {caller.version() < 3 ? ErrorCode::invalid_request
+                                                 : ErrorCode::topic_deletion_disabled,
+                            "delete.topic.enable is false."});
+    } else if (name.has_value() == (id != Uuid{})) {
+      set_refusal(outcome, {ErrorCode::invalid_request, "Give a topic's name or its id."});
+    } else if (const auto removed = controller->remove(name, id)) {
+      std::tie(outcome.name, outcome.topic_id) = *removed;
+    } else {
+      set_refusal(outcome, removed.error());
+    }
+  }
+  reply_when_settled<wire::DeleteTopicsRequest>(controller, caller, request.timeout_ms,
+                                                std::move(response),
+                                                &wire::DeleteTopicsResponse::responses);
+}
+
+}  // namespace
+
+void add_topic_handlers(ApiTable& apis) {
+  apis.add(serve_create_topics);
+  apis.add(serve_delete_topics);
+}
+
+}  // namespace faultline::broker

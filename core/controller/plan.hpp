@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/controller/leadership_rules.hpp"
+#include "core/controller/view.hpp"
+
+namespace faultline::controller {
+
+/// What brokers and clients have told the controller or asked of it. None of it is in ZooKeeper:
+/// they say it again to the next controller.
+struct Requests {
+  struct StruckReplica {
+    BrokerEpoch broker_epoch;
+    LeaderEpoch leader_epoch;
+    wire::LogEnd end;
+  };
+
+  std::map<std::string, Topic> topics_to_create;
+  std::set<std::string> topics_to_delete;
+  std::map<TopicPartition, wire::IsrProposal> proposals;
+  std::map<TopicPartition, std::map<BrokerId, StruckReplica>> struck_replicas;
+  std::map<BrokerId, BrokerEpoch> stopping;
+  bool rebalance_leaders = false;
+};
+
+/// The next step from a View towards what it should be, small enough for one ZooKeeper multi.
+struct Plan {
+  struct PartitionChange {
+    std::string topic;
+    /// With its new partition epoch, which is 0 for a new partition.
+    Decision decision;
+  };
+  struct TopicShrinkage {
+    std::string topic;
+    /// At zero the topic itself goes.
+    std::size_t partitions_left;
+  };
+
+  std::map<std::string, Topic> new_topics;
+  std::vector<std::string> doomed_topics;
+  std::vector<TopicShrinkage> shrinking_topics;
+  std::vector<PartitionChange> partitions;
+  std::map<BrokerId, BrokerEpoch> handled;
+
+  bool empty() const {
+    return new_topics.empty() && doomed_topics.empty() && shrinking_topics.empty() &&
+           partitions.empty() && handled.empty();
+  }
+};
+
+/// A new registration is a death and then a birth (KIP-380): the broker stands as away, or as
+/// unclean, until a plan has marked it handled.
+Roster make_roster(const View& view, const Requests& requests);
+
+/// The brokers whose registrations are handled, by id.
+std::vector<wire::BrokerInfo> known_brokers(const View& view, const Requests& requests);
+
+Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like);
+
+/// Once ZooKeeper has taken the plan.
+void apply(const Plan& plan, View& view, Requests& requests);
+
+}  // namespace faultline::controller

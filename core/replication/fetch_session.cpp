@@ -1,0 +1,237 @@
+#include "core/replication/fetch_session.hpp"
+
+#include <algorithm>
+
+#include "core/replication/replicas.hpp"
+
+namespace faultline::replication {
+namespace {
+
+using Answer = wire::FetchResponse::Partition;
+
+bool has_records(const log::Range& range) { return range.from < range.limit; }
+
+Answer answer_from(Replica& replica) {
+  return {.high_watermark = replica.high_watermark(),
+          .last_stable_offset = replica.high_watermark(),
+          .log_start_offset = replica.log().start_offset()};
+}
+
+/// Why the leader cannot go on from where the fetcher stands, if it cannot.
+std::optional<Answer> check_position(Replica& replica,
+                                     const wire::FetchRequest::Partition& wanted) {
+  const log::Log& log = replica.log();
+  const Answer out_of_range{.error_code = wire::ErrorCode::offset_out_of_range,
+                            .log_start_offset = log.start_offset()};
+  if (wanted.fetch_offset < log.start_offset()) return out_of_range;
+  if (wanted.last_fetched_epoch.valid()) {
+    const auto [epoch, end] = log.end_of_epoch(wanted.last_fetched_epoch);
+    if (!epoch.valid()) return out_of_range;
+    if (epoch < wanted.last_fetched_epoch || end < wanted.fetch_offset) {
+      Answer diverged = answer_from(replica);
+      diverged.diverging_epoch = {epoch, end};
+      return diverged;
+    }
+  }
+  if (wanted.fetch_offset > log.end_offset()) return out_of_range;
+  return std::nullopt;
+}
+
+}  // namespace
+
+FetchSession::FetchSession(Runtime& runtime, Replicas& replicas, std::int32_t max_bytes)
+    : runtime_(runtime),
+      replicas_(replicas),
+      broker_max_bytes_(max_bytes),
+      max_wait_(runtime.clock(), [this] { answer(); }) {}
+
+void FetchSession::serve(const wire::FetchRequest& request, Callback<wire::FetchResponse> reply) {
+  if (const auto error = open_or_continue(request); error != wire::ErrorCode::none) {
+    return reply({.error_code = error});
+  }
+  forget(request.forgotten_topics_data);
+  for (const auto& [topic, partitions] : request.topics) {
+    TopicPartition name{topic};
+    for (const auto& wanted : partitions) {
+      name.partition = wanted.partition;
+      auto& [key, entry] = *entries_.try_emplace(name, *this).first;
+      entry.name = &key;
+      if (wanted.current_leader_epoch != entry.wanted.current_leader_epoch) {
+        entry.told_high_watermark = Offset();
+      }
+      entry.wanted = wanted;
+      add_news(entry);
+      check(entry);
+    }
+    runtime_.charge(Work::partition, partitions.size());
+  }
+  reply_ = std::move(reply);
+  min_bytes_ = std::max(request.min_bytes, 0);
+  max_bytes_ = std::clamp(request.max_bytes, 0, broker_max_bytes_);
+  if (request.max_wait_ms <= 0ms || worth_answering()) return answer();
+  max_wait_.start(request.max_wait_ms);
+}
+
+wire::ErrorCode FetchSession::open_or_continue(const wire::FetchRequest& request) {
+  incremental_ = request.session_epoch > wire::initial_fetch_session_epoch;
+  if (incremental_) {
+    if (id_ == wire::no_fetch_session || request.session_id != id_) {
+      return wire::ErrorCode::fetch_session_id_not_found;
+    }
+    if (request.session_epoch != next_epoch_) return wire::ErrorCode::invalid_fetch_session_epoch;
+  } else {
+    news_.clear();
+    entries_.clear();
+    const bool wants_session = request.session_epoch == wire::initial_fetch_session_epoch;
+    id_ = wants_session ? static_cast<std::int32_t>(1 + runtime_.random().below(INT32_MAX))
+                        : wire::no_fetch_session;
+    follower_ = request.replica_id;
+    follower_epoch_ = request.replica_epoch.value_or(BrokerEpoch());
+  }
+  next_epoch_ = wire::next_fetch_session_epoch(request.session_epoch);
+  return wire::ErrorCode::none;
+}
+
+void FetchSession::forget(const std::vector<wire::FetchRequest::ForgottenTopic>& topics) {
+  std::vector<decltype(entries_)::node_type> forgotten;
+  for (const auto& [topic, partitions] : topics) {
+    for (const std::int32_t partition : partitions) {
+      auto node = entries_.extract({topic, partition});
+      if (!node) continue;
+      node.mapped().has_news = false;
+      forgotten.push_back(std::move(node));
+    }
+  }
+  if (!forgotten.empty()) std::erase_if(news_, [](const Entry* entry) { return !entry->has_news; });
+}
+
+void FetchSession::check(Entry& entry) {
+  entry.unlink();
+  entry.replica = nullptr;
+  const auto leader = replicas_.leader_of(*entry.name, entry.wanted.current_leader_epoch);
+  if (!leader) {
+    entry.refusal = {.error_code = leader.error()};
+  } else if (auto refusal = check_position(**leader, entry.wanted)) {
+    entry.refusal = std::move(*refusal);
+  } else {
+    entry.replica = *leader;
+    entry.replica->watch(entry);
+    if (!follower_.valid()) return;
+    entry.replica->on_follower_fetch(follower_, follower_epoch_, entry.wanted.fetch_offset);
+  }
+}
+
+void FetchSession::add_news(Entry& entry) {
+  if (!std::exchange(entry.has_news, true)) news_.push_back(&entry);
+}
+
+void FetchSession::Entry::on_change(Change change) {
+  const bool for_follower = session.follower_.valid();
+  if (change == Change::appended && !for_follower) return;
+  if (change == Change::role) replica = nullptr;
+  session.add_news(*this);
+  // A follower hears of a new watermark with its next answer, which is not brought forward for it.
+  if (change == Change::committed && for_follower) return;
+  if (!session.reply_.pending() || session.wake_.pending()) return;
+  session.wake_ = session.runtime_.clock().soon([&owner = session] {
+    if (owner.reply_.pending() && owner.worth_answering()) owner.answer();
+  });
+}
+
+log::Range FetchSession::range_of(const Entry& entry) const {
+  Replica& replica = *entry.replica;
+  return {.from = entry.wanted.fetch_offset,
+          .limit = follower_.valid() ? replica.log().end_offset() : replica.high_watermark(),
+          .max_bytes = static_cast<std::size_t>(std::max(entry.wanted.partition_max_bytes, 0))};
+}
+
+bool FetchSession::worth_answering() {
+  std::size_t bytes = 0;
+  for (Entry* entry : news_) {
+    if (entry->replica == nullptr) return true;
+    const log::Range range = range_of(*entry);
+    const log::Log& log = entry->replica->log();
+    if (range.from < log.start_offset()) return true;
+    if (!has_records(range)) continue;
+    if (min_bytes_ <= 1) return true;
+    bytes += std::min<std::size_t>(log.bytes_between(range.from, range.limit), range.max_bytes);
+  }
+  return bytes >= min_bytes_ || (entries_.empty() && !incremental_);
+}
+
+void FetchSession::answer() {
+  // By index: a check can commit records, and what follows from that can add news.
+  for (std::size_t i = 0; i < news_.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    Entry& entry = *news_[i];
+    const bool sound = entry.replica != nullptr &&
+                       entry.wanted.fetch_offset >= entry.replica->log().start_offset();
+    if (!sound) check(entry);
+  }
+  if (cold_read_.pending() || start_cold_read()) return;
+  max_wait_.stop();
+
+  wire::FetchResponse response{.session_id = id_};
+  std::size_t bytes_read = 0;
+  // Those that were served go to the back, so that a byte limit starves no partition.
+  boost::container::small_vector<Entry*, 8> served;
+  std::erase_if(news_, [&](Entry* entry) {
+    Answer answer = read(*entry, bytes_read);
+    const bool was_served = !answer.records.empty();
+    if (was_served) served.push_back(entry);
+    if (take_note(*entry, answer) || !incremental_) {
+      wire::partitions_of(response.responses, entry->name->topic).push_back(std::move(answer));
+    }
+    entry->has_news = entry->replica == nullptr || has_records(range_of(*entry));
+    return was_served || !entry->has_news;
+  });
+  news_.insert(news_.end(), served.begin(), served.end());
+  reply_(std::move(response));
+}
+
+bool FetchSession::start_cold_read() {
+  std::size_t bytes = 0;
+  for (Entry* entry : news_) {
+    if (entry->replica == nullptr) continue;
+    const log::Range range = range_of(*entry);
+    if (!has_records(range)) continue;
+    log::Log& log = entry->replica->log();
+    // Once is enough: if the cache has no room for it, the read has to block.
+    if (!log.cached(range) && !std::exchange(entry->prefetched, true)) {
+      cold_read_ = log.prefetch(range, [this] { answer(); });
+      return true;
+    }
+    bytes += std::min<std::size_t>(log.bytes_between(range.from, range.limit), range.max_bytes);
+    if (bytes >= max_bytes_) break;
+  }
+  return false;
+}
+
+Answer FetchSession::read(Entry& entry, std::size_t& bytes_read) {
+  entry.prefetched = false;
+  Answer answer = entry.replica == nullptr ? entry.refusal : answer_from(*entry.replica);
+  answer.partition_index = entry.name->partition;
+  if (entry.replica == nullptr) return answer;
+
+  log::Range range = range_of(entry);
+  range.max_bytes = std::min(range.max_bytes, max_bytes_ - std::min(bytes_read, max_bytes_));
+  // The first batch goes whole whatever the limits, or a large one would stop its readers for good.
+  range.at_least_one_batch = bytes_read == 0;
+  if (!has_records(range)) return answer;
+  auto records = entry.replica->log().share(range);
+  if (!records) return {.partition_index = answer.partition_index, .error_code = records.error()};
+  bytes_read += records->size();
+  answer.records = std::move(*records);
+  runtime_.charge(Work::partition);
+  return answer;
+}
+
+bool FetchSession::take_note(Entry& entry, const Answer& answer) {
+  const bool watermark_is_new =
+      std::exchange(entry.told_high_watermark, answer.high_watermark) != answer.high_watermark;
+  const bool start_is_new =
+      std::exchange(entry.told_log_start, answer.log_start_offset) != answer.log_start_offset;
+  return watermark_is_new || start_is_new || !answer.records.empty() || answer.diverging_epoch ||
+         answer.error_code != wire::ErrorCode::none;
+}
+
+}  // namespace faultline::replication

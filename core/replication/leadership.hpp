@@ -1,0 +1,72 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/runtime/time.hpp"
+#include "core/wire/cluster.hpp"
+
+namespace faultline::replication {
+
+/// A change of ISR that the controller has not decided yet.
+struct Proposal {
+  wire::BrokerIds isr;
+  BrokerId joiner;
+  BrokerEpoch joiner_epoch;
+};
+
+/// What a leader knows of its followers during one leader epoch, and what follows from that: where
+/// the high watermark may stand, and who should leave or join the ISR. It does no I/O.
+class Leadership {
+ public:
+  Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now);
+
+  Offset epoch_start() const { return epoch_start_; }
+  const wire::BrokerIds& isr() const { return isr_; }
+  const std::optional<Proposal>& proposal() const { return proposal_; }
+
+  /// The controller's word, at a later partition epoch. It closes any proposal.
+  void adopt(wire::BrokerIds isr);
+
+  /// Call it before the leader's log grows past `leader_end`.
+  void before_append(Offset leader_end, Instant now);
+  /// A follower, whose log is known to match the leader's, has asked for what follows `end`.
+  void on_fetch(BrokerId id, BrokerEpoch epoch, Offset end, Offset leader_end, Instant now);
+
+  /// How far the high watermark may go. None while the ISR is under `min_isr`: those who left it
+  /// remain eligible to lead only because nothing is committed without them.
+  std::optional<Offset> commit_limit(Offset leader_end, std::size_t min_isr) const;
+
+  /// When the slowest follower that holds the watermark back was last caught up, if any does.
+  std::optional<Instant> lagging_since(Offset leader_end) const;
+  /// Stops waiting for followers that have not caught up since `cutoff`. Returns whether that made
+  /// a proposal.
+  bool propose_shrink(Offset leader_end, Instant cutoff);
+  /// Returns whether it made a proposal. `brokers` is the controller's latest list.
+  bool propose_expansion(Offset high_watermark, const std::vector<wire::BrokerInfo>& brokers);
+
+ private:
+  struct Follower {
+    BrokerId id;
+    BrokerEpoch epoch;
+    /// None until it fetches.
+    Offset end;
+    Instant caught_up_at;
+    Instant fetched_at;
+    Offset leader_end_at_fetch;
+    /// It has fetched since it was last found wanting.
+    bool active = false;
+    /// It is outside the ISR but keeps pace. The watermark waits for it, or else under steady load
+    /// it could never reach the watermark and join.
+    bool keeping_pace = false;
+  };
+
+  bool holds_watermark(const Follower& follower) const;
+
+  wire::BrokerIds isr_;
+  Offset epoch_start_;
+  std::vector<Follower> followers_;
+  std::optional<Proposal> proposal_;
+};
+
+}  // namespace faultline::replication

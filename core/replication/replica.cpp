@@ -1,0 +1,222 @@
+#include "core/replication/replica.hpp"
+
+#include <algorithm>
+
+#include "core/runtime/assert.hpp"
+#include "core/runtime/events.hpp"
+
+namespace faultline::replication {
+
+using wire::ErrorCode;
+
+Replica::Replica(const ReplicaContext& context, log::Log& log, const Uuid& topic_id)
+    : context_(context),
+      log_(log),
+      topic_id_(topic_id),
+      lag_check_(context.runtime.clock(), [this] { check_lag(); }) {
+  set_high_watermark(log_.remembered_high_watermark());
+  log_.on_flushed([this] { settle(); });
+}
+
+wire::LogEnd Replica::log_end() const {
+  return {.epoch = log_.epoch_at(log_.end_offset() - 1), .offset = log_.end_offset()};
+}
+
+bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
+  min_isr_ = std::min<std::size_t>(min_isr, state.replicas.size());
+  const bool newer = state.partition_epoch > partition_epoch_;
+  const bool new_epoch = newer && state.leader_epoch != leader_epoch_;
+  if (newer) partition_epoch_ = state.partition_epoch;
+  if (new_epoch) {
+    resign();
+    leader_ = state.leader;
+    leader_epoch_ = state.leader_epoch;
+    if (leader_ == context_.settings.broker_id) take_lead(state);
+  } else if (newer && leads()) {
+    leadership_->adopt(state.isr);
+  }
+  // A smaller ISR can commit more, and no fetch may ever come to say so (KAFKA-13091).
+  review_isr();
+  return new_epoch;
+}
+
+void Replica::resign() {
+  leadership_.reset();
+  lag_check_.stop();
+  notify(ReplicaWatcher::Change::role);
+  watchers_.clear();
+  for (Waiter& waiter : std::exchange(waiters_, {})) waiter.done(ErrorCode::not_leader_or_follower);
+}
+
+void Replica::take_lead(const wire::PartitionState& state) {
+  Runtime& runtime = context_.runtime;
+  log_.begin_epoch(leader_epoch_);
+  leadership_.emplace(state, log_.end_offset(), runtime.clock().now());
+  runtime.log(LogLevel::debug, "{}: leading epoch {} from offset {}", name(), leader_epoch_,
+              log_.end_offset());
+  runtime.observe(event::LeadershipTaken{leader_, name(), leader_epoch_, log_.end_offset()});
+}
+
+void Replica::review_isr() {
+  if (!leads()) return;
+  if (leadership_->propose_expansion(high_watermark_, context_.cluster.brokers())) {
+    context_.on_proposal(*this);
+  }
+  watch_for_lag();
+  advance_high_watermark();
+}
+
+void Replica::watch_for_lag() {
+  if (lag_check_.running() || leadership_->proposal()) return;
+  const auto since = leadership_->lagging_since(log_.end_offset());
+  if (!since) return;
+  // Kafka looks for laggards every half of the limit, so it notices one up to that much late.
+  const Duration limit = context_.settings.replica_lag_time_max;
+  const Duration period = std::max<Duration>(limit / 2, 1ms);
+  const Instant due = *since + limit;
+  lag_check_.start_at(due + (period - due.time_since_epoch() % period));
+}
+
+void Replica::check_lag() {
+  const Instant cutoff = context_.runtime.clock().now() - context_.settings.replica_lag_time_max;
+  if (leadership_->propose_shrink(log_.end_offset(), cutoff)) {
+    context_.runtime.log(LogLevel::info, "{}: followers lag; proposing an ISR of {}", name(),
+                         leadership_->proposal()->isr.size());
+    context_.on_proposal(*this);
+  }
+  review_isr();
+}
+
+std::optional<wire::IsrProposal> Replica::open_proposal() const {
+  if (!leads() || !leadership_->proposal()) return std::nullopt;
+  const auto& [isr, joiner, joiner_epoch] = *leadership_->proposal();
+  return wire::IsrProposal{name(), topic_id_, partition_epoch_, isr, joiner, joiner_epoch};
+}
+
+ErrorCode Replica::check_leader(LeaderEpoch epoch) const {
+  if (epoch.valid() && epoch < leader_epoch_) return ErrorCode::fenced_leader_epoch;
+  if (epoch > leader_epoch_) return ErrorCode::unknown_leader_epoch;
+  return leads() ? ErrorCode::none : ErrorCode::not_leader_or_follower;
+}
+
+Result<log::Appended, ErrorCode> Replica::append(Payload records, Acks acks) {
+  if (acks == Acks::all && leadership_->isr().size() < min_isr_) {
+    return ErrorCode::not_enough_replicas;
+  }
+  leadership_->before_append(log_.end_offset(), context_.runtime.clock().now());
+  auto appended = log_.append_as_leader(std::move(records), leader_epoch_);
+  if (appended && !appended->duplicate) {
+    notify(ReplicaWatcher::Change::appended);
+    watch_for_lag();
+    // With no follower to wait for, no fetch will come to move the watermark.
+    if (leadership_->isr().size() == 1) settle_soon();
+  }
+  return appended;
+}
+
+Handle Replica::await(Offset end, Acks acks, Callback<ErrorCode> done) {
+  return wait(
+      {end, acks == Acks::all ? Need::committed_by_enough : Need::flushed, std::move(done)});
+}
+
+Handle Replica::await_current_watermark(Callback<ErrorCode> done) {
+  return wait({leadership_->epoch_start(), Need::committed, std::move(done)});
+}
+
+void Replica::on_follower_fetch(BrokerId follower, BrokerEpoch epoch, Offset end) {
+  leadership_->on_fetch(follower, epoch, end, log_.end_offset(), context_.runtime.clock().now());
+  review_isr();
+}
+
+void Replica::advance_high_watermark() {
+  const auto limit = leadership_->commit_limit(log_.durable_end(), min_isr_);
+  if (!limit || *limit <= high_watermark_) return;
+  set_high_watermark(*limit);
+  notify(ReplicaWatcher::Change::committed);
+  release_waiters();
+}
+
+void Replica::set_high_watermark(Offset offset) {
+  if (offset == high_watermark_) return;
+  FAULTLINE_ASSERT(offset <= log_.end_offset(), "{}: high watermark {} is past the log's end {}",
+                   name(), offset, log_.end_offset());
+  high_watermark_ = offset;
+  log_.remember_high_watermark(offset);
+  context_.runtime.observe(event::HighWatermarkMoved{context_.settings.broker_id, name(), offset,
+                                                     leader_epoch_, leads()});
+}
+
+ErrorCode Replica::follow(wire::FetchResponse::Partition fetched) {
+  if (fetched.error_code == ErrorCode::offset_out_of_range && fetched.log_start_offset.valid()) {
+    context_.runtime.log(LogLevel::warning, "{}: out of the leader's range; starting afresh at {}",
+                         name(), fetched.log_start_offset);
+    log_.restart_at(fetched.log_start_offset);
+    set_high_watermark(log_.end_offset());
+    return ErrorCode::none;
+  }
+  if (fetched.error_code != ErrorCode::none) return fetched.error_code;
+  if (fetched.diverging_epoch) {
+    truncate_at_divergence(*fetched.diverging_epoch);
+    return ErrorCode::none;
+  }
+  if (!fetched.records.empty()) {
+    const ErrorCode error = log_.append_as_follower(std::move(fetched.records));
+    if (error != ErrorCode::none) return error;
+  }
+  set_high_watermark(
+      std::max(high_watermark_, std::min(fetched.high_watermark, log_.end_offset())));
+  log_.raise_start(std::min(fetched.log_start_offset, high_watermark_));
+  return ErrorCode::none;
+}
+
+void Replica::truncate_at_divergence(const wire::FetchResponse::EpochEndOffset& leaders) {
+  // The logs agree at most to where either of them ends that epoch (KIP-101). If this one never had
+  // it, the next fetch asks about an earlier epoch, until both know one (KIP-279).
+  const Offset own_end = log_.end_of_epoch(leaders.epoch).end;
+  const Offset agreed = std::min(leaders.end_offset, own_end.valid() ? own_end : log_.end_offset());
+  context_.runtime.log(LogLevel::info, "{}: diverged from the leader; truncating from {} to {}",
+                       name(), log_.end_offset(), agreed);
+  log_.truncate_to(agreed);
+  set_high_watermark(std::clamp(high_watermark_, log_.start_offset(), log_.end_offset()));
+}
+
+Handle Replica::wait(Waiter waiter) {
+  if (satisfied(waiter)) settle_soon();
+  return waiters_.emplace_back(std::move(waiter)).done.handle();
+}
+
+bool Replica::satisfied(const Waiter& waiter) const {
+  return waiter.end <= (waiter.need == Need::flushed ? log_.durable_end() : high_watermark_);
+}
+
+void Replica::settle_soon() {
+  if (!settling_.pending()) settling_ = context_.runtime.clock().soon([this] { settle(); });
+}
+
+void Replica::settle() {
+  if (!leads()) return;
+  advance_high_watermark();
+  release_waiters();
+}
+
+void Replica::release_waiters() {
+  // The callbacks may append and wait again, so take them out first.
+  boost::container::small_vector<Waiter, 4> released;
+  std::erase_if(waiters_, [&](Waiter& waiter) {
+    if (!waiter.done.pending()) return true;
+    if (!satisfied(waiter)) return false;
+    released.push_back(std::move(waiter));
+    return true;
+  });
+  const bool enough = leadership_->isr().size() >= min_isr_;
+  for (Waiter& waiter : released) {
+    const bool too_few = waiter.need == Need::committed_by_enough && !enough;
+    waiter.done(too_few ? ErrorCode::not_enough_replicas_after_append : ErrorCode::none);
+  }
+}
+
+void Replica::notify(ReplicaWatcher::Change change) {
+  for (ReplicaWatcher& watcher : watchers_) watcher.on_change(change);
+}
+
+}  // namespace faultline::replication

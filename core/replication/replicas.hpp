@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "core/log/log_store.hpp"
+#include "core/replication/controller_link.hpp"
+#include "core/replication/fetcher.hpp"
+#include "core/replication/replica.hpp"
+
+namespace faultline::replication {
+
+/// All of a broker's replicas. It gives each the role that the controller names, runs a fetcher for
+/// each leader that they follow, and takes their ISR proposals to the controller.
+class Replicas {
+ public:
+  /// Hears of each replica that has begun a new leader epoch, or is about to go.
+  using RoleHandler = std::function<void(Replica&)>;
+
+  Replicas(Runtime& runtime, const BrokerSettings& settings, log::LogStore& store,
+           RoleHandler on_role_change);
+
+  const ClusterImage& cluster() const { return cluster_; }
+  ControllerLink& controller() { return controller_; }
+
+  /// Updates are taken only for this registration.
+  void set_broker_epoch(BrokerEpoch epoch) { broker_epoch_ = epoch; }
+  wire::UpdateClusterResponse handle(const wire::UpdateClusterRequest& update);
+
+  /// The replica, if it leads here. See Replica::check_leader.
+  Result<Replica*, wire::ErrorCode> leader_of(const TopicPartition& partition,
+                                              LeaderEpoch epoch = {});
+
+ private:
+  void apply(const wire::UpdateClusterRequest& update);
+  void apply_topic(const wire::UpdateClusterRequest::Topic& topic);
+  void drop_deleted_replicas();
+  void follow_leader(Replica& replica);
+  void stop_following(const TopicPartition& partition, BrokerId leader);
+  wire::UpdateClusterResponse report_struck_replicas(const wire::UpdateClusterRequest& update);
+
+  void propose(Replica& replica);
+  void send_proposals();
+  void enforce_retention();
+
+  log::LogStore& store_;
+  RoleHandler on_role_change_;
+  ClusterImage cluster_;
+  ReplicaContext context_;
+  ControllerLink controller_;
+  BrokerEpoch broker_epoch_;
+  /// The registration under which the fetchers run.
+  BrokerEpoch fetching_as_;
+
+  std::map<TopicPartition, Replica> replicas_;
+  std::map<BrokerId, Fetcher> fetchers_;
+
+  /// Those whose proposal, if it is still open, the controller may not have.
+  std::set<TopicPartition> proposing_;
+  Handle proposal_;
+  Retry proposal_retry_;
+  Timer retention_check_;
+};
+
+}  // namespace faultline::replication
