@@ -68,8 +68,11 @@ class Coordinator {
               Callback<wire::OffsetDeleteResponse> reply);
 
  private:
+  /// Old clients stored offsets under the empty id, so some APIs still take it.
+  enum class EmptyId { valid, invalid };
+
   /// The loaded shard that holds `group`, or why there is none.
-  Result<Shard*, wire::ErrorCode> shard_of(const std::string& group);
+  Result<Shard*, wire::ErrorCode> shard_of(const std::string& group, EmptyId empty_id);
   void expire_offsets();
 
   Runtime& runtime_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,6 +25,7 @@ class Consumer {
   /// `listener` has to outlive the consumer.
   Consumer(Runtime& runtime, ConsumerSettings settings, ConsumerListener& listener);
   Consumer(const Consumer&) = delete;
+  ~Consumer();
 
   /// Has the group share out these topics. Needs a group.id, and excludes assign().
   void subscribe(std::vector<std::string> topics);
@@ -55,6 +57,21 @@ class Consumer {
   /// Cancels a waiting poll, commits if that is automatic, revokes the partitions and, unless the
   /// member is static, leaves the group. Answers within `timeout`; then only destruction is left.
   Handle close(Duration timeout, Callback<> done);
+
+ private:
+  struct Parts;
+
+  void advance();
+  std::optional<PollResult> poll_result();
+  void advance_close();
+
+  std::unique_ptr<Parts> parts_;
+  Callback<PollResult> poll_;
+  Instant poll_deadline_;
+  Callback<> closed_;
+  /// Set from close() on.
+  std::optional<Instant> close_deadline_;
+  Handle close_answer_;
 };
 
 }  // namespace faultline::client

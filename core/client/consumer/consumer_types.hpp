@@ -7,7 +7,7 @@
 
 #include "core/runtime/ids.hpp"
 #include "core/wire/error_code.hpp"
-#include "core/wire/record_batch.hpp"
+#include "core/wire/record_reader.hpp"
 
 namespace faultline::client {
 

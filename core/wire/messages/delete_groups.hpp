@@ -17,10 +17,10 @@ struct DeleteGroupsResponse {
     bool operator==(const Group&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   std::vector<Group> results;
 
-  static void fields(auto& self, auto& io) { io(self.throttle_time, self.results); }
+  static void fields(auto& self, auto& io) { io(self.throttle_time_ms, self.results); }
   bool operator==(const DeleteGroupsResponse&) const = default;
 };
 

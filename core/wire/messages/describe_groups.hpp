@@ -45,11 +45,11 @@ struct DescribeGroupsResponse {
     bool operator==(const Group&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   std::vector<Group> groups;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.groups);
   }
   bool operator==(const DescribeGroupsResponse&) const = default;

@@ -12,7 +12,7 @@ namespace faultline::wire {
 enum class CoordinatorType : std::int8_t { group = 0, transaction = 1 };
 
 struct FindCoordinatorResponse {
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
   std::optional<std::string> error_message;
   BrokerId node_id;
@@ -20,7 +20,7 @@ struct FindCoordinatorResponse {
   std::int32_t port = -1;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.error_code);
     if (io.since(1)) io(self.error_message);
     io(self.node_id, self.host, self.port);

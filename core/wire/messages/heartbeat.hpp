@@ -10,11 +10,11 @@
 namespace faultline::wire {
 
 struct HeartbeatResponse {
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.error_code);
   }
   bool operator==(const HeartbeatResponse&) const = default;

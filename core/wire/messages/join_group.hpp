@@ -25,7 +25,7 @@ struct JoinGroupResponse {
     bool operator==(const Member&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
   Generation generation_id;
   std::optional<std::string> protocol_type;
@@ -37,7 +37,7 @@ struct JoinGroupResponse {
   std::vector<Member> members;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(2)) io(self.throttle_time);
+    if (io.since(2)) io(self.throttle_time_ms);
     io(self.error_code, self.generation_id);
     if (io.since(7)) io(self.protocol_type);
     io(self.protocol_name, self.leader, self.member_id, self.members);
@@ -59,9 +59,9 @@ struct JoinGroupRequest {
   };
 
   std::string group_id;
-  Millis session_timeout{0};
+  Millis session_timeout_ms{};
   /// Version 0 has none, and the session time-out serves for both.
-  Millis rebalance_timeout{-1};
+  Millis rebalance_timeout_ms{-1};
   /// Empty on a first join.
   std::string member_id;
   std::optional<std::string> group_instance_id;
@@ -70,8 +70,8 @@ struct JoinGroupRequest {
   std::vector<Protocol> protocols;
 
   static void fields(auto& self, auto& io) {
-    io(self.group_id, self.session_timeout);
-    if (io.since(1)) io(self.rebalance_timeout);
+    io(self.group_id, self.session_timeout_ms);
+    if (io.since(1)) io(self.rebalance_timeout_ms);
     io(self.member_id);
     if (io.since(5)) io(self.group_instance_id);
     io(self.protocol_type, self.protocols);

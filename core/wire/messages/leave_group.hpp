@@ -21,12 +21,12 @@ struct LeaveGroupResponse {
     bool operator==(const Member&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
   std::vector<Member> members;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.error_code);
     if (io.since(3)) io(self.members);
   }

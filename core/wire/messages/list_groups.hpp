@@ -21,12 +21,12 @@ struct ListGroupsResponse {
     bool operator==(const Group&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
   std::vector<Group> groups;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.error_code, self.groups);
   }
   bool operator==(const ListGroupsResponse&) const = default;

@@ -27,11 +27,11 @@ struct OffsetCommitResponse {
     bool operator==(const Topic&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   std::vector<Topic> topics;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(3)) io(self.throttle_time);
+    if (io.since(3)) io(self.throttle_time_ms);
     io(self.topics);
   }
   bool operator==(const OffsetCommitResponse&) const = default;
@@ -70,13 +70,13 @@ struct OffsetCommitRequest {
   std::string member_id;
   std::optional<std::string> group_instance_id;
   /// -1 leaves it to the broker, as every version from 5 does.
-  std::chrono::milliseconds retention_time{-1};
+  std::chrono::milliseconds retention_time_ms{-1};
   std::vector<Topic> topics;
 
   static void fields(auto& self, auto& io) {
     io(self.group_id, self.generation_id, self.member_id);
     if (io.since(7)) io(self.group_instance_id);
-    if (!io.since(5)) io(self.retention_time);
+    if (!io.since(5)) io(self.retention_time_ms);
     io(self.topics);
   }
   bool operator==(const OffsetCommitRequest&) const = default;

@@ -26,10 +26,10 @@ struct OffsetDeleteResponse {
   };
 
   ErrorCode error_code = ErrorCode::none;
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   std::vector<Topic> topics;
 
-  static void fields(auto& self, auto& io) { io(self.error_code, self.throttle_time, self.topics); }
+  static void fields(auto& self, auto& io) { io(self.error_code, self.throttle_time_ms, self.topics); }
   bool operator==(const OffsetDeleteResponse&) const = default;
 };
 

@@ -35,12 +35,12 @@ struct OffsetFetchResponse {
     bool operator==(const Topic&) const = default;
   };
 
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   std::vector<Topic> topics;
   ErrorCode error_code = ErrorCode::none;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(3)) io(self.throttle_time);
+    if (io.since(3)) io(self.throttle_time_ms);
     io(self.topics);
     if (io.since(2)) io(self.error_code);
   }

@@ -12,14 +12,14 @@
 namespace faultline::wire {
 
 struct SyncGroupResponse {
-  Millis throttle_time{0};
+  Millis throttle_time_ms{};
   ErrorCode error_code = ErrorCode::none;
   std::optional<std::string> protocol_type;
   std::optional<std::string> protocol_name;
   Bytes assignment;
 
   static void fields(auto& self, auto& io) {
-    if (io.since(1)) io(self.throttle_time);
+    if (io.since(1)) io(self.throttle_time_ms);
     io(self.error_code);
     if (io.since(5)) io(self.protocol_type, self.protocol_name);
     io(self.assignment);
