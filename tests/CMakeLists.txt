@@ -40,3 +40,7 @@ faultline_suite(checks USES checks)
 faultline_suite(cluster USES cluster chaos)
 faultline_suite(chaos USES chaos)
 faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
+set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")

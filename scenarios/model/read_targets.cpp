@@ -20,6 +20,14 @@ std::optional<std::int32_t> take_number(std::string_view& text) {
   return number;
 }
 
+/// What the last digits of a misspelt target say, or 0.
+std::int32_t trailing_number(std::string_view text) {
+  const std::string_view digits = text.substr(text.find_last_not_of("0123456789") + 1);
+  std::int32_t number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
+
 std::optional<Target> parse_target(std::string_view text) {
   const std::size_t colon = text.find(':');
   const bool has_name = colon != std::string_view::npos;
@@ -85,14 +93,14 @@ std::vector<std::string> sample_targets(const Scenario& scenario, std::int32_t n
 }
 
 Target read_target(const Input& input, const Scenario& scenario) {
-  std::string_view text = input.text();
+  const std::string_view text = input.text();
   input.refuse_planned(text.substr(0, text.find(':')), {"pipeline", "client"});
   const auto target = parse_target(text);
   const auto numbers = target ? numbers_of(*target, scenario) : std::nullopt;
   if (!numbers) {
-    const auto samples = sample_targets(scenario, take_number(text).value_or(0));
+    const auto samples = sample_targets(scenario, trailing_number(text));
     const std::vector<std::string_view> names(samples.begin(), samples.end());
-    input.refuse("unknown target " + quote(input.text()) + suggestion(input.text(), names));
+    input.refuse("unknown target " + quote(text) + suggestion(text, names));
   }
   if (target->number < numbers->first || target->number > numbers->second) {
     input.refuse(fmt::format("unknown target {}; they run from {} to {}", quote(text),

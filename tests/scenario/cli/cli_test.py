@@ -1,0 +1,231 @@
+"""Drives the faultline program as a user does. FAULTLINE names the binary."""
+
+import json
+import os
+import pty
+import re
+import resource
+import shlex
+import subprocess
+import tempfile
+import unittest
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+
+FAULTLINE = os.path.abspath(os.environ["FAULTLINE"])
+
+SMALL = {
+    "duration": "2s",
+    "topics": {"orders": {"partitions": 2, "replication_factor": 3}},
+    "producers": {"app": {"topic": "orders", "rate": 20, "keys": 3}},
+    "groups": {"billing": {"topics": ["orders"]}},
+}
+UNREACHABLE_RATE = "expect.min_records_per_s=1000"
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.write("small.json", json.dumps(SMALL))
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+
+    def faultline(self, *arguments, status=0, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        done = subprocess.run(
+            [FAULTLINE, *arguments], cwd=self.folder, text=True, timeout=300, **options
+        )
+        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout}\n{done.stderr}")
+        return done
+
+    def runs(self, *arguments, **options):
+        return json.loads(self.faultline("run", "--json", *arguments, **options).stdout)["runs"]
+
+    def assert_refused(self, arguments, *phrases):
+        done = self.faultline(*arguments, status=2)
+        self.assertEqual(done.stdout, "")
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr)
+
+
+class BadInput(CommandTest):
+    def test_a_mistake_names_the_file_the_key_and_the_nearest_name(self):
+        self.write("typo.json", '{"topics": {"t": {"partitons": 3}}}')
+        self.assert_refused(
+            ["run", "small.json", "typo.json"], "typo.json", "topics.t.partitons", '"partitions"'
+        )
+
+    def test_missing_scenarios(self):
+        (self.folder / "empty").mkdir()
+        self.assert_refused(["run"], "needs a file")
+        self.assert_refused(["run", "smal.json"], "no such file", "small.json")
+        self.assert_refused(["run", "leader-crsh"], '"leader-crash"')
+        self.assert_refused(["run", "empty"], "no .json file")
+        self.assert_refused(["scenarios", "acks-1"], '"acks-one"')
+
+    def test_files_that_are_not_scenarios(self):
+        (self.folder / "wide.json").write_text(json.dumps(SMALL), encoding="utf-16")
+        self.write("huge.json", " " * (9 << 20))
+        self.assert_refused(["run", "wide.json"], "UTF-16")
+        self.assert_refused(["run", "huge.json"], "limit of 8 MiB")
+
+    def test_options(self):
+        self.assert_refused(["rnu"], '"run"')
+        for options, phrase in [
+            (["--sede", "1"], '"--seed"'),
+            (["--seed", "x"], "--seed"),
+            (["--seed=-1"], "--seed"),
+            (["--seeds", "5..1"], "--seeds"),
+            (["--seeds", "7"], "1..100"),
+            (["--seeds", f"0..{2**64 - 1}"], "limit"),
+            (["--seed", "1", "--seeds", "1..2"], "excludes"),
+            (["--jobs", "many"], "--jobs"),
+            (["--set", "ack=1"], '"acks"'),
+            (["--log", "inof"], '"info"'),
+            (["--node", "brokre-1"], '"broker-1"'),
+            (["--seeds", "1..2", "--history", "h.jsonl"], "one run"),
+        ]:
+            with self.subTest(options):
+                self.assert_refused(["run", "small.json", *options], phrase)
+
+    def test_a_refused_output_leaves_other_files_alone(self):
+        self.write("old.xml", "old")
+        self.assert_refused(
+            ["run", "small.json", "--junit", "old.xml", "--history", "absent/h"], "cannot write"
+        )
+        self.assert_refused(["run", "small.json", "--junit", "./small.json"], "already")
+        self.assertEqual((self.folder / "old.xml").read_text(), "old")
+        self.assertEqual(json.loads((self.folder / "small.json").read_text()), SMALL)
+
+
+class Information(CommandTest):
+    def test_version_and_help(self):
+        self.assertRegex(self.faultline("--version").stdout, r"^faultline \d+\.\d+\.\d+\n$")
+        self.assertIn("--seeds", self.faultline("run", "--help").stdout)
+
+    def test_scenarios_lists_and_prints(self):
+        names = [line.split()[0] for line in self.faultline("scenarios").stdout.splitlines()]
+        self.assertIn("leader-crash", names)
+        self.assertIn('"name": "leader-crash"', self.faultline("scenarios", "leader-crash").stdout)
+
+
+class Verdicts(CommandTest):
+    def test_the_demo_shows_a_loss(self):
+        self.assertIn("durability", self.faultline().stdout)
+
+    def test_a_pass_is_quiet_on_stderr(self):
+        done = self.faultline("run", "small.json")
+        self.assertIn("PASS", done.stdout)
+        self.assertNotIn("\x1b", done.stdout)
+        self.assertEqual(done.stderr, "")
+
+    def test_a_failure_prints_a_command_that_repeats_it(self):
+        arguments = ["small.json", "--seed", "4", "--set", UNREACHABLE_RATE]
+        text = self.faultline("run", *arguments, status=1).stdout
+        replay = shlex.split(re.search(r"Replay: faultline run (.*)", text).group(1))
+        [first], [again] = self.runs(*arguments, status=1), self.runs(*replay, status=1)
+        self.assertEqual(first["violations"][0]["check"], "throughput")
+        self.assertEqual(first["trace_hash"], again["trace_hash"])
+
+    def test_a_folder_runs_each_file_on_its_own_seed(self):
+        self.write("suite/a.json", json.dumps({**SMALL, "seed": 3}))
+        self.write("suite/b.json", json.dumps({**SMALL, "seed": 9}))
+        self.write("suite/notes.txt", "not a scenario")
+        runs = self.runs("suite")
+        self.assertEqual([(run["scenario"], run["seed"]) for run in runs], [("a", 3), ("b", 9)])
+
+    def test_a_worker_that_dies_costs_only_its_own_run(self):
+        self.write("long.json", json.dumps({**SMALL, "duration": "10d"}))
+
+        def limit_cpu():
+            resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
+
+        done = self.faultline(
+            "run", "long.json", "small.json", "--seed", "6", "--json", status=3, preexec_fn=limit_cpu
+        )
+        runs = json.loads(done.stdout)["runs"]
+        self.assertEqual([run["verdict"] for run in runs], ["fail", "pass"])
+        self.assertIn("long.json --seed 6", done.stderr)
+
+    def test_every_built_in_shows_what_it_claims(self):
+        names = [line.split()[0] for line in self.faultline("scenarios").stdout.splitlines()]
+        self.faultline("run", *names)
+
+
+class Determinism(CommandTest):
+    def test_results_do_not_depend_on_jobs_and_seeds_differ(self):
+        def results(jobs):
+            runs = self.runs("small.json", "--seeds", "1..4", "--jobs", jobs)
+            for run in runs:
+                del run["simulation"]["cpu_s"]
+            return runs
+
+        serial = results("1")
+        self.assertEqual([run["seed"] for run in serial], [1, 2, 3, 4])
+        self.assertEqual(len({run["trace_hash"] for run in serial}), 4)
+        self.assertEqual(results("3"), serial)
+        self.assertEqual(results("0"), serial)
+
+    def test_watching_a_run_does_not_change_it(self):
+        [plain] = self.runs("small.json")
+        [watched] = self.runs("small.json", "--log", "debug", "--history", "h.jsonl")
+        self.assertEqual(watched["trace_hash"], plain["trace_hash"])
+
+
+class Outputs(CommandTest):
+    def test_json_is_alone_on_stdout_even_with_a_warning(self):
+        done = self.faultline("run", "small.json", "--json", "--set", "num.io.threads=8")
+        document = json.loads(done.stdout)
+        self.assertEqual((document["format"], document["verdict"]), (1, "pass"))
+        self.assertGreater(document["runs"][0]["topics"]["orders"]["records"]["acked"], 0)
+        self.assertIn("not modelled", done.stderr)
+
+    def test_junit_has_a_case_for_each_seed(self):
+        self.write("out.xml", "stale")
+        options = ["--seeds", "1..2", "--set", UNREACHABLE_RATE, "--junit", "out.xml"]
+        self.faultline("run", "small.json", *options, status=1)
+        cases = list(ElementTree.parse(self.folder / "out.xml").iter("testcase"))
+        self.assertEqual([case.find("failure") is not None for case in cases], [True, True])
+
+    def test_the_history_agrees_with_the_result(self):
+        [run] = self.runs("small.json", "--history", "h.jsonl")
+        lines = [json.loads(line) for line in (self.folder / "h.jsonl").read_text().splitlines()]
+
+        def places(op):
+            return {(x["id"], x["partition"], x["offset"]) for x in lines if x["op"] == op}
+
+        self.assertEqual(len(places("ack")), run["records"]["acked"])
+        self.assertEqual(places("final"), places("ack"))
+        self.assertEqual(places("poll"), places("ack"))
+
+    def test_the_log_can_be_narrowed_to_one_node(self):
+        log = self.faultline("run", "small.json", "--log", "debug", "--node", "broker-2").stderr
+        self.assertEqual({line.split()[1] for line in log.splitlines()}, {"broker-2"})
+
+    def test_a_terminal_gets_progress_and_colour_unless_no_color_is_set(self):
+        def on_terminal(no_color):
+            screen, terminal = pty.openpty()
+            self.addCleanup(os.close, screen)
+            self.addCleanup(os.close, terminal)
+            environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
+            arguments = ["run", "small.json", "--seeds", "1..2"]
+            self.faultline(*arguments, stdout=terminal, stderr=terminal, env=environment)
+            os.write(terminal, b"<end>")
+            shown = b""
+            while not shown.endswith(b"<end>"):
+                shown += os.read(screen, 4096)
+            return shown.decode()
+
+        coloured = on_terminal("")
+        self.assertIn("1 of 2 runs", coloured)
+        self.assertIn("\x1b[", coloured)
+        self.assertNotIn("\x1b", on_terminal("1"))
+
+
+if __name__ == "__main__":
+    unittest.main()

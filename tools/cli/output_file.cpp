@@ -1,0 +1,34 @@
+#include "tools/cli/output_file.hpp"
+
+#include <cerrno>
+#include <filesystem>
+
+#include "tools/cli/commands.hpp"
+
+namespace faultline::cli {
+
+OutputFile::OutputFile(const std::string& option, std::string path,
+                       const std::vector<std::string>& in_use)
+    : path_(std::move(path)) {
+  for (const std::string& other : in_use) {
+    std::error_code either_is_missing;
+    if (std::filesystem::equivalent(path_, other, either_is_missing)) {
+      throw UsageError(fmt::format("{} {}: this command uses that file already", option, path_));
+    }
+  }
+  stream_.open(path_, std::ios::app);
+  if (!stream_) {
+    const std::string reason = std::generic_category().message(errno);
+    throw UsageError(fmt::format("{} {}: cannot write: {}", option, path_, reason));
+  }
+}
+
+void OutputFile::clear() {
+  if (std::filesystem::is_regular_file(path_)) std::filesystem::resize_file(path_, 0);
+}
+
+void OutputFile::flush() {
+  if (!stream_.flush()) throw std::runtime_error("cannot write all of " + path_);
+}
+
+}  // namespace faultline::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <fstream>
+#include <string>
+#include <vector>
+
+namespace faultline::cli {
+
+/// A file that an option names for writing. It is opened before anything runs, so that a path that
+/// cannot be written wastes no time.
+class OutputFile {
+ public:
+  /// Throws UsageError if the file cannot be written, or is one of the files that are `in_use`. It
+  /// keeps its content until clear().
+  OutputFile(const std::string& option, std::string path, const std::vector<std::string>& in_use);
+
+  void clear();
+  std::ostream& stream() { return stream_; }
+  /// Throws if anything could not be written.
+  void flush();
+
+ private:
+  std::string path_;
+  std::ofstream stream_;
+};
+
+}  // namespace faultline::cli

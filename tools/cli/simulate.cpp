@@ -1,0 +1,42 @@
+#include "tools/cli/simulate.hpp"
+
+#include <algorithm>
+
+#include "chaos/plan.hpp"
+#include "core/settings/text.hpp"
+#include "reports/history_writer.hpp"
+#include "scenarios/cluster/layout.hpp"
+#include "scenarios/cluster/run.hpp"
+
+namespace faultline::cli {
+namespace {
+
+void print_log_line(const scenario::LogLine& line) {
+  fmt::print(stderr, "{:11.6f}s {:<12} {:<7} {}\n", to_seconds(line.at), line.node,
+             name_in(log_levels, line.level), line.text);
+}
+
+}  // namespace
+
+void check_log_request(const LogRequest& log, const scenario::Scenario& scenario) {
+  const std::vector<scenario::NodeSpec> nodes = scenario::lay_out(scenario);
+  std::vector<std::string_view> names = names_in(nodes);
+  names.push_back(scenario::harness_name);
+  if (log.node.empty() || std::ranges::count(names, log.node) > 0) return;
+  throw UsageError("--node: unknown node " + quote(log.node) + suggestion(log.node, names));
+}
+
+scenario::RunResult simulate(const scenario::Scenario& scenario, std::uint64_t seed,
+                             std::ostream* history, const std::optional<LogRequest>& log) {
+  scenario::RunOptions options;
+  std::optional<report::HistoryWriter> writer;
+  if (history != nullptr) options.history = &writer.emplace(*history);
+  if (log) {
+    options.log = print_log_line;
+    options.log_level = log->level;
+    options.log_node = log->node;
+  }
+  return scenario::run(chaos::plan_faults(scenario, seed), seed, options);
+}
+
+}  // namespace faultline::cli

@@ -1,0 +1,68 @@
+#include "tools/cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+namespace faultline::cli {
+namespace {
+
+std::string_view environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+bool is_capable_terminal(int descriptor) {
+  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
+}
+
+void write_to_stderr(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+/// Blanks and carriage returns do without the escape codes that NO_COLOR users want to be spared.
+void overwrite_line(const std::string& text) { write_to_stderr(fmt::format("\r{:<60}\r", text)); }
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+  }
+}
+
+void print_error(std::string_view message) { write_to_stderr(fmt::format("error: {}\n", message)); }
+
+void print_warning(std::string_view message) {
+  write_to_stderr(fmt::format("warning: {}\n", message));
+}
+
+report::Colour stdout_colour() {
+  const bool wanted = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
+  return wanted ? report::Colour::on : report::Colour::off;
+}
+
+Progress::Progress(std::size_t total, bool wanted)
+    : total_(total), enabled_(wanted && is_capable_terminal(STDERR_FILENO)) {
+  show(0, 0);
+}
+
+void Progress::show(std::size_t done, std::size_t failed) {
+  if (!enabled_) return;
+  std::string line = total_ == 1 ? "running..." : fmt::format("{} of {} runs", done, total_);
+  if (failed > 0) line += fmt::format(", {} failed", failed);
+  if (done > 0 && done < total_) {
+    const double each =
+        to_seconds(std::chrono::steady_clock::now() - started_) / static_cast<double>(done);
+    line += fmt::format(", about {:.0f}s left", each * static_cast<double>(total_ - done));
+  }
+  overwrite_line(line);
+}
+
+void Progress::hide() const {
+  if (enabled_) overwrite_line("");
+}
+
+}  // namespace faultline::cli

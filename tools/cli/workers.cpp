@@ -1,0 +1,166 @@
+#include "tools/cli/workers.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <list>
+#include <map>
+#include <vector>
+
+namespace faultline::cli {
+namespace {
+
+using WorkerTask = std::function<std::string(std::size_t)>;
+
+/// The exit status of a worker that has written why it failed in place of an answer.
+constexpr int threw_exception = 70;
+
+[[noreturn]] void throw_errno(const char* what) {
+  throw std::system_error(errno, std::generic_category(), what);
+}
+
+WorkerOutcome attempt(const WorkerTask& task, std::size_t index) {
+  try {
+    return task(index);
+  } catch (const std::bad_alloc&) {
+    return WorkerFailure{"it ran out of memory"};
+  } catch (const std::exception& error) {
+    return WorkerFailure{error.what()};
+  }
+}
+
+[[noreturn]] void work(const WorkerTask& task, std::size_t index, int answer_pipe) {
+  const WorkerOutcome outcome = attempt(task, index);
+  std::string_view unsent = outcome ? *outcome : outcome.error().reason;
+  while (!unsent.empty()) {
+    const ssize_t written = write(answer_pipe, unsent.data(), unsent.size());
+    if (written < 0) std::_Exit(EXIT_FAILURE);
+    unsent.remove_prefix(written);
+  }
+  // The full exit lets leak checkers and coverage counters have their say.
+  std::exit(outcome ? EXIT_SUCCESS : threw_exception);
+}
+
+/// One task's process. Dropping it before it has finished kills it.
+class Worker {
+ public:
+  Worker(const WorkerTask& task, std::size_t index) : index_(index) {
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) throw_errno("cannot start a worker");
+    std::fflush(nullptr);
+    const pid_t parent = getpid();
+    pid_ = fork();
+    if (pid_ < 0) throw_errno("cannot start a worker");
+    if (pid_ == 0) {
+      // A worker must not outlive a command that is killed, even one that is dead already.
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != parent) std::_Exit(EXIT_FAILURE);
+      close(ends[0]);
+      work(task, index, ends[1]);
+    }
+    close(ends[1]);
+    pipe_ = ends[0];
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  ~Worker() {
+    close(pipe_);
+    if (pid_ == 0) return;
+    kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+
+  std::size_t index() const { return index_; }
+  pollfd poll_request() const { return {.fd = pipe_, .events = POLLIN}; }
+
+  /// Takes what the process has written. False once it has ended.
+  bool receive() {
+    std::array<char, 1 << 16> block{};
+    const ssize_t size = read(pipe_, block.data(), block.size());
+    if (size < 0) throw_errno("cannot read from a worker");
+    answer_.append(block.data(), size);
+    return size > 0;
+  }
+
+  WorkerOutcome finish() {
+    int status = 0;
+    if (waitpid(std::exchange(pid_, 0), &status, 0) < 0) throw_errno("cannot wait for a worker");
+    if (WIFSIGNALED(status)) {
+      const int number = WTERMSIG(status);
+      return WorkerFailure{fmt::format("its process was ended by signal {} ({}){}", number,
+                                       strsignal(number),
+                                       number == SIGKILL ? ", perhaps for lack of memory" : "")};
+    }
+    switch (WEXITSTATUS(status)) {
+      case EXIT_SUCCESS: return std::move(answer_);
+      case threw_exception: return WorkerFailure{std::move(answer_)};
+      default:
+        return WorkerFailure{fmt::format("its process exited with status {}", WEXITSTATUS(status))};
+    }
+  }
+
+ private:
+  std::size_t index_;
+  pid_t pid_ = 0;
+  int pipe_ = -1;
+  std::string answer_;
+};
+
+/// Waits for news from any worker, and moves those that have ended to `finished`.
+void collect(std::list<Worker>& running, std::map<std::size_t, WorkerOutcome>& finished) {
+  std::vector<pollfd> requests;
+  for (const Worker& worker : running) requests.push_back(worker.poll_request());
+  if (poll(requests.data(), requests.size(), -1) < 0 && errno != EINTR) {
+    throw_errno("cannot wait for the workers");
+  }
+  auto worker = running.begin();
+  for (const pollfd& request : requests) {
+    if (request.revents == 0 || worker->receive()) {
+      ++worker;
+      continue;
+    }
+    finished.emplace(worker->index(), worker->finish());
+    worker = running.erase(worker);
+  }
+}
+
+}  // namespace
+
+void run_in_workers(std::size_t count, unsigned jobs, const WorkerTask& task,
+                    const std::function<void(std::size_t, const WorkerOutcome&)>& deliver) {
+  if (jobs == 0) {
+    for (std::size_t index = 0; index < count; ++index) deliver(index, attempt(task, index));
+    return;
+  }
+  // If whoever started us ignores this signal, the workers' exit statuses would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
+
+  std::list<Worker> running;
+  std::map<std::size_t, WorkerOutcome> finished;
+  std::size_t started = 0;
+  for (std::size_t next = 0; next < count; ++next) {
+    while (!finished.contains(next)) {
+      while (started < count && running.size() < jobs) running.emplace_back(task, started++);
+      collect(running, finished);
+    }
+    deliver(next, finished.extract(next).mapped());
+  }
+}
+
+unsigned available_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace faultline::cli
