@@ -18,7 +18,7 @@ std::optional<Number> number_in(const JsonNode& node) {
   const char* const end = node.text.data() + node.text.size();
   Number value{};
   const auto read = std::from_chars(node.text.data(), end, value);
-  if (node.type != JsonType::number || read.ec != std::errc() || read.ptr != end) {
+  if (read.ec != std::errc() || read.ptr != end) {
     return std::nullopt;
   }
   return value;
@@ -74,7 +74,13 @@ bool Input::boolean() const {
   return node_->text == "true";
 }
 
+void Input::need_number() const {
+  if (is(JsonType::number)) return;
+  expected(number_in<double>(*node_) ? "a number without quotes" : "a number");
+}
+
 double Input::number(double min, double max) const {
+  need_number();
   const auto value = number_in<double>(*node_);
   if (!value || *value < min || *value > max) {
     expected(fmt::format("a number from {} to {}", min, max));
@@ -83,6 +89,7 @@ double Input::number(double min, double max) const {
 }
 
 std::uint64_t Input::whole_number(std::uint64_t min, std::uint64_t max) const {
+  need_number();
   const auto value = number_in<std::uint64_t>(*node_);
   if (!value || *value < min || *value > max) {
     expected(fmt::format("a whole number from {} to the limit of {}", min, max));

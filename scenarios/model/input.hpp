@@ -75,6 +75,8 @@ class Input {
   Input section(std::string_view name) const;
 
  private:
+  void need_number() const;
+
   const JsonNode* node_;
   std::string path_;
   InputSource* source_;

@@ -62,7 +62,7 @@ TEST(BadInput, WrongTypesAndUnits) {
       {"duration=60", "a duration with its unit"},
       {"duration=-5s", "a duration from 1ms"},
       {"partitions=1.5", "a whole number"},
-      {R"(partitions="3")", "a whole number"},
+      {R"(partitions="3")", "a number without quotes"},
       {"seed=-1", "a whole number"},
       {"cluster.network.bandwidth=10MB", "a rate with its unit"},
       {"producers.app.rate=fast", R"(or "max")"},
