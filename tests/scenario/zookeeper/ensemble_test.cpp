@@ -54,6 +54,30 @@ TEST(Ensemble, ALeaderWithoutAQuorumStepsDownAndItsLoneWriteIsTruncated) {
   EXPECT_THAT(*reader.children("/"), ElementsAre("before", "kept", "zookeeper"));
 }
 
+TEST(Ensemble, WhatANewLeaderCommitsOnTakingOfficeSurvivesAPowerLoss) {
+  TestEnsemble ensemble(3);
+  ASSERT_TRUE(ensemble.settle());
+  const int leader = ensemble.leader();
+  const int witness = ensemble.follower(1);
+  const int absent = ensemble.follower(2);
+  TestClient app(ensemble, leader);
+  ASSERT_TRUE(app.becomes(SessionEvent::Type::connected));
+  ensemble.machine(witness).lose_power();
+  ensemble.machine(absent).lose_power();
+  ASSERT_FALSE(app.create("/inherited", std::string(50'000, 'x')));
+
+  // The leader logged that alone, and is elected again with it.
+  const auto slow = ensemble.machine(witness).slow_disk(100ms);
+  ensemble.process(witness).start();
+  ASSERT_TRUE(app.node.run_until([&] { return ensemble.serving(leader); }));
+  ensemble.machine(leader).lose_power();
+  ensemble.machine(witness).lose_power();
+
+  ensemble.process(witness).start();
+  ensemble.process(absent).start();
+  EXPECT_TRUE(TestClient(ensemble, absent).exists("/inherited"));
+}
+
 TEST(Ensemble, AFollowerCatchesUpByDiffOrFromFarBehindBySnapshot) {
   TestEnsemble ensemble(3, {.snap_count = 10});
   ASSERT_TRUE(ensemble.settle());
