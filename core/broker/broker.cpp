@@ -2,26 +2,41 @@
 
 #include "core/broker/handover.hpp"
 #include "core/broker/server.hpp"
+#include "core/log/identity.hpp"
 
 namespace faultline::broker {
 
 Broker::Broker(Runtime& runtime, BrokerSettings settings)
     : runtime_(runtime), settings_(std::move(settings)) {
-  auto store = log::LogStore::open(runtime_, settings_, [this](auto error) { halt(error); });
-  if (!store) {
-    halt(store.error());
+  const auto identity = log::read_identity(runtime_.disk(), settings_.log_dir, settings_.broker_id);
+  if (!identity) {
+    runtime_.exit(ExitStatus::failed, identity.error());
     return;
   }
-  store_ = std::move(*store);
-  scope_.keep(store_->start([this] { join_cluster(); }));
+  const bool is_new = !identity->has_value();
+  membership_ = std::make_unique<Membership>(
+      runtime_, settings_, is_new ? "" : (*identity)->cluster_id,
+      Membership::Handlers{
+          .on_cluster_found = [this, is_new] { is_new ? claim_directory() : recover_logs(); },
+          .on_registered = [this](BrokerEpoch epoch) { node_->replicas.set_broker_epoch(epoch); }});
 }
 
 Broker::~Broker() = default;
 
-void Broker::join_cluster() {
-  membership_ = std::make_unique<Membership>(
-      runtime_, settings_, store_->clean_shutdown_epoch(),
-      [this](BrokerEpoch epoch) { node_->replicas.set_broker_epoch(epoch); });
+void Broker::claim_directory() {
+  const log::Identity identity{settings_.broker_id, membership_->cluster_id()};
+  scope_.keep(log::write_identity(runtime_, settings_.log_dir, identity,
+                                  [this](auto error) { error ? halt(error) : recover_logs(); }));
+}
+
+void Broker::recover_logs() {
+  auto store = log::LogStore::open(runtime_, settings_, [this](auto error) { halt(error); });
+  if (!store) return halt(store.error());
+  store_ = std::move(*store);
+  scope_.keep(store_->start([this] { serve(); }));
+}
+
+void Broker::serve() {
   node_ = std::make_unique<Node>(runtime_, settings_, *store_, *membership_);
   server_ = std::make_unique<Server>(*node_);
   for (const auto& [endpoint, audience] :
@@ -32,20 +47,23 @@ void Broker::join_cluster() {
                            fmt::format("cannot listen on {}: {}", endpoint, error.message()));
     }
   }
-  if (stopping_) hand_over();
+  membership_->enter(store_->clean_shutdown_epoch());
 }
 
 void Broker::stop() {
-  if (!std::exchange(stopping_, true) && node_) hand_over();
-}
-
-void Broker::hand_over() {
+  if (std::exchange(stopping_, true)) return;
   runtime_.log(LogLevel::info, "stopping");
-  if (!settings_.controlled_shutdown_enable || !node_->cluster().known()) return shut_down();
+  if (!store_) return runtime_.exit(ExitStatus::clean, "stopped");
+  if (!settings_.controlled_shutdown_enable || !node_ || !node_->cluster().known()) {
+    return shut_down();
+  }
   handover_ = std::make_unique<Handover>(*node_, [this] { shut_down(); });
 }
 
 void Broker::shut_down() {
+  const BrokerEpoch intact_since =
+      node_ ? membership_->intact_since() : store_->clean_shutdown_epoch();
+  scope_.cancel_all();
   handover_.reset();
   server_.reset();
   node_.reset();
@@ -53,7 +71,7 @@ void Broker::shut_down() {
   const auto step_done = [this, steps_left] {
     if (--*steps_left == 0) runtime_.exit(ExitStatus::clean, "stopped");
   };
-  scope_.keep(store_->close(membership_->intact_since(), step_done));
+  scope_.keep(store_->close(intact_since, step_done));
   scope_.keep(membership_->leave(step_done));
 }
 

@@ -17,7 +17,8 @@ class Membership;
 class Server;
 struct Node;
 
-/// A Kafka broker, from the recovery of its logs to its clean stop. Like Kafka with one log
+/// A Kafka broker, from start to clean stop. It changes nothing in its data directory until
+/// ZooKeeper has shown that the directory is this cluster's. Like Kafka with one log
 /// directory, it exits on any disk error.
 class Broker final : public Service {
  public:
@@ -27,19 +28,21 @@ class Broker final : public Service {
   void stop() override;
 
  private:
-  void join_cluster();
-  void hand_over();
+  void claim_directory();
+  void recover_logs();
+  void serve();
   void shut_down();
   void halt(std::error_code disk_error);
 
   Runtime& runtime_;
   BrokerSettings settings_;
   bool stopping_ = false;
-  std::unique_ptr<log::LogStore> store_;
   std::unique_ptr<Membership> membership_;
+  std::unique_ptr<log::LogStore> store_;
   std::unique_ptr<Node> node_;
   std::unique_ptr<Server> server_;
   std::unique_ptr<Handover> handover_;
+  /// The steps of the start, or of the stop.
   Scope scope_;
 };
 

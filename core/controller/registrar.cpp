@@ -5,43 +5,18 @@
 namespace faultline::controller {
 
 Registrar::Registrar(Runtime& runtime, zookeeper::Client& zookeeper, Registration registration,
-                     OnRegistered on_registered)
+                     Callback<BrokerEpoch> on_registered)
     : runtime_(runtime),
       zookeeper_(zookeeper),
       registration_(std::move(registration)),
       path_(znode::broker(registration_.broker.id)),
       on_registered_(std::move(on_registered)),
-      retry_(runtime, {10ms, 1s}, [this] { attempt(); }) {
-  attempt();
+      retry_(runtime, {10ms, 1s}, [this] { create_znode(); }) {
+  create_znode();
 }
 
 void Registrar::on_watch_event(const zookeeper::WatchEvent& event) {
-  if (event.path == path_ && on_registered_.pending() && !step_.pending()) attempt();
-}
-
-void Registrar::attempt() {
-  step_ = zookeeper_.get_data(znode::cluster_id, zookeeper::Watch::no, [this](const auto& node) {
-    if (!node) return node.error() == zookeeper::Error::no_node ? found_cluster() : retry_.later();
-    const auto id = znode::parse_cluster_id(node->data);
-    if (!id) return runtime_.exit(ExitStatus::failed, "/cluster/id in ZooKeeper holds no id");
-    cluster_id_ = *id;
-    create_znode();
-  });
-}
-
-void Registrar::found_cluster() {
-  if (missing_znodes_.empty()) {
-    for (auto& [path, data] : znode::initial_tree(runtime_.random().uuid())) {
-      missing_znodes_.push_back(zookeeper::Op::create(std::move(path), std::move(data)));
-    }
-  }
-  step_ = zookeeper_.multi(missing_znodes_, [this](const auto& created) {
-    if (created) return attempt();
-    const auto& [code, index] = created.error();
-    if (code != zookeeper::Error::node_exists || !index) return retry_.later();
-    missing_znodes_.erase(missing_znodes_.begin() + static_cast<std::ptrdiff_t>(*index));
-    attempt();
-  });
+  if (event.path == path_ && on_registered_.pending() && !step_.pending()) create_znode();
 }
 
 void Registrar::create_znode() {
@@ -58,7 +33,7 @@ void Registrar::check_owner() {
   step_ = zookeeper_.exists(path_, zookeeper::Watch::yes, [this](const auto& stat) {
     if (!stat) return retry_.later();
     if (stat->ephemeral_owner == zookeeper_.session()) {
-      return on_registered_(cluster_id_, BrokerEpoch(stat->czxid.value));
+      return on_registered_(BrokerEpoch(stat->czxid.value));
     }
     runtime_.log(LogLevel::warning,
                  "broker {} is still registered under another ZooKeeper session; waiting for it to "

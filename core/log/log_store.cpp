@@ -1,14 +1,18 @@
 #include "core/log/log_store.hpp"
 
+#include <algorithm>
+
 #include "core/log/text_table.hpp"
 #include "core/runtime/assert.hpp"
 #include "core/runtime/files.hpp"
+#include "core/runtime/uuid.hpp"
 
 namespace faultline::log {
 namespace {
 
 constexpr std::string_view marker_name = ".kafka_cleanshutdown";
 constexpr std::string_view marker_prefix = R"({"version":0,"brokerEpoch":)";
+constexpr std::string_view topic_ids_name = "topic-ids";
 constexpr std::string_view removed_log_suffix = "-delete";
 
 BrokerEpoch parse_marker(std::string_view text) {
@@ -17,6 +21,20 @@ BrokerEpoch parse_marker(std::string_view text) {
   text.remove_suffix(1);
   BrokerEpoch epoch;
   return parse_natural(text, epoch.value) ? epoch : BrokerEpoch();
+}
+
+LogStore::TopicIds parse_topic_ids(std::string_view text) {
+  LogStore::TopicIds ids;
+  for (const TextRow& row : parse_table(text, 2).value_or(std::vector<TextRow>())) {
+    if (const auto id = parse_uuid(row[1])) ids.emplace(row[0], *id);
+  }
+  return ids;
+}
+
+Bytes format_topic_ids(const LogStore::TopicIds& ids) {
+  std::string lines;
+  for (const auto& [topic, id] : ids) lines += fmt::format("{} {}\n", topic, format_uuid(id));
+  return Bytes::copy_of(format_table(ids.size(), lines));
 }
 
 Offset offset_or_zero(const CheckpointFile::Offsets& offsets, const TopicPartition& partition) {
@@ -64,6 +82,7 @@ CheckpointFile LogStore::checkpoint(std::string_view name, Duration interval,
 void LogStore::recover_logs() {
   const auto names = storage_.disk().list(storage_.settings().log_dir);
   if (!storage_.check(names)) return;
+  topic_ids_ = parse_topic_ids(storage_.read_if_present(storage_.path_of(topic_ids_name)).text());
   const auto recovery_points = checkpoints_.recovery_points.offsets();
   const auto starts = checkpoints_.log_starts.offsets();
   const auto high_watermarks = checkpoints_.high_watermarks.offsets();
@@ -159,6 +178,24 @@ Handle LogStore::remove(const TopicPartition& partition, Callback<> done) {
       removals_.erase(removal);
       done();
     });
+  });
+  return handle;
+}
+
+Handle LogStore::keep_only(TopicIds topics, Callback<> done) {
+  Handle handle = done.handle();
+  for (const TopicPartition& partition : partitions()) {
+    const auto wanted = topics.find(partition.topic);
+    const auto held = topic_ids_.find(partition.topic);
+    if (wanted == topics.end() || (held != topic_ids_.end() && held->second != wanted->second)) {
+      jobs_.add(remove(partition, jobs_.completion()));
+    }
+  }
+  topic_ids_ = std::move(topics);
+  jobs_.then([this, done = std::move(done)]() mutable {
+    jobs_.add(replace_file(storage_.runtime(), storage_.path_of(topic_ids_name),
+                           format_topic_ids(topic_ids_), jobs_.completion()));
+    jobs_.then(std::move(done));
   });
   return handle;
 }

@@ -40,6 +40,13 @@ class LogStore {
   /// Destroys the log at once. Do not create it again before `done`.
   Handle remove(const TopicPartition& partition, Callback<> done);
 
+  /// The id of each topic that may have logs here, which tells it from an earlier one of its name.
+  using TopicIds = std::map<std::string, Uuid, std::less<>>;
+  const TopicIds& topic_ids() const { return topic_ids_; }
+  /// Removes at once the logs of topics that are not in `topics` under the same id, and then
+  /// records `topics`. Create no log before `done`.
+  Handle keep_only(TopicIds topics, Callback<> done);
+
   /// Flushes every log, writes the checkpoints, and leaves the marker. Change no log afterwards.
   /// It abandons a start() that is under way.
   Handle close(BrokerEpoch epoch, Callback<> done);
@@ -58,8 +65,9 @@ class LogStore {
   Storage storage_;
   Checkpoints checkpoints_;
   std::map<TopicPartition, Log> logs_;
+  TopicIds topic_ids_;
   BrokerEpoch clean_shutdown_epoch_;
-  /// Of start() or close().
+  /// Of start(), keep_only() or close().
   DiskJobs jobs_;
   std::map<TopicPartition, DiskJobs> removals_;
 };

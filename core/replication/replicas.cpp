@@ -1,8 +1,27 @@
 #include "core/replication/replicas.hpp"
 
+#include <algorithm>
+
 namespace faultline::replication {
 
 using wire::ErrorCode;
+
+namespace {
+
+/// The topics that there will be after `update`, unless they are the ones `held`.
+std::optional<log::LogStore::TopicIds> other_topics(const wire::UpdateClusterRequest& update,
+                                                    const log::LogStore::TopicIds& held) {
+  const bool all_held = std::ranges::all_of(update.topics, [&](const auto& topic) {
+    const auto found = held.find(topic.name);
+    return found != held.end() && found->second == topic.id;
+  });
+  if (all_held && (!update.whole || update.topics.size() == held.size())) return std::nullopt;
+  auto topics = update.whole ? log::LogStore::TopicIds() : held;
+  for (const auto& topic : update.topics) topics[topic.name] = topic.id;
+  return topics;
+}
+
+}  // namespace
 
 Replicas::Replicas(Runtime& runtime, const BrokerSettings& settings, log::LogStore& store,
                    RoleHandler on_role_change)
@@ -15,15 +34,26 @@ Replicas::Replicas(Runtime& runtime, const BrokerSettings& settings, log::LogSto
   retention_check_.start(std::min<Duration>(settings.log_retention_check_interval, 30s));
 }
 
-wire::UpdateClusterResponse Replicas::handle(const wire::UpdateClusterRequest& update) {
-  if (update.broker_epoch != broker_epoch_) return {ErrorCode::stale_broker_epoch};
+void Replicas::handle(wire::UpdateClusterRequest update,
+                      Callback<wire::UpdateClusterResponse> reply) {
+  if (update.broker_epoch != broker_epoch_) return reply({ErrorCode::stale_broker_epoch});
+  if (changing_topics_.pending()) return reply({ErrorCode::operation_not_attempted});
   switch (cluster_.fit_of(update)) {
-    case ClusterImage::Fit::deposed: return {ErrorCode::stale_controller_epoch};
-    case ClusterImage::Fit::lacks_basis: return {ErrorCode::invalid_request};
-    case ClusterImage::Fit::next: apply(update); break;
-    case ClusterImage::Fit::overtaken: break;
+    case ClusterImage::Fit::deposed: return reply({ErrorCode::stale_controller_epoch});
+    case ClusterImage::Fit::lacks_basis: return reply({ErrorCode::invalid_request});
+    case ClusterImage::Fit::overtaken: return reply(report_struck_replicas(update));
+    case ClusterImage::Fit::next: break;
   }
-  return report_struck_replicas(update);
+  if (auto topics = other_topics(update, store_.topic_ids())) {
+    drop_replicas_outside(*topics);
+    changing_topics_ = store_.keep_only(
+        std::move(*topics), [this, update = std::move(update), reply = std::move(reply)]() mutable {
+          handle(std::move(update), std::move(reply));
+        });
+    return;
+  }
+  apply(update);
+  reply(report_struck_replicas(update));
 }
 
 Result<Replica*, ErrorCode> Replicas::leader_of(const TopicPartition& partition,
@@ -43,7 +73,6 @@ void Replicas::apply(const wire::UpdateClusterRequest& update) {
   controller_.follow_controller();
   // Leaders count a follower's progress by its registration, so a new one has to fetch afresh.
   if (std::exchange(fetching_as_, broker_epoch_) != broker_epoch_) fetchers_.clear();
-  if (update.whole) drop_deleted_replicas();
   for (const auto& topic : update.topics) apply_topic(topic);
   if (brokers_changed) {
     for (auto& [name, replica] : replicas_) {
@@ -79,12 +108,12 @@ void Replicas::apply_topic(const wire::UpdateClusterRequest::Topic& topic) {
   }
 }
 
-void Replicas::drop_deleted_replicas() {
+void Replicas::drop_replicas_outside(const log::LogStore::TopicIds& topics) {
   for (auto next = replicas_.begin(); next != replicas_.end();) {
     const auto entry = next++;
     auto& [name, replica] = *entry;
-    const ClusterImage::Topic* topic = cluster_.topic(name.topic);
-    if (topic != nullptr && topic->id == replica.topic_id()) continue;
+    const auto topic = topics.find(name.topic);
+    if (topic != topics.end() && topic->second == replica.topic_id()) continue;
     stop_following(name, replica.leader());
     replica.resign();
     on_role_change_(replica);

@@ -26,7 +26,8 @@ class Replicas {
 
   /// Updates are taken only for this registration.
   void set_broker_epoch(BrokerEpoch epoch) { broker_epoch_ = epoch; }
-  wire::UpdateClusterResponse handle(const wire::UpdateClusterRequest& update);
+  /// `reply` may run inside the call.
+  void handle(wire::UpdateClusterRequest update, Callback<wire::UpdateClusterResponse> reply);
 
   /// The replica, if it leads here. See Replica::check_leader.
   Result<Replica*, wire::ErrorCode> leader_of(const TopicPartition& partition,
@@ -35,7 +36,7 @@ class Replicas {
  private:
   void apply(const wire::UpdateClusterRequest& update);
   void apply_topic(const wire::UpdateClusterRequest::Topic& topic);
-  void drop_deleted_replicas();
+  void drop_replicas_outside(const log::LogStore::TopicIds& topics);
   void follow_leader(Replica& replica);
   void stop_following(const TopicPartition& partition, BrokerId leader);
   wire::UpdateClusterResponse report_struck_replicas(const wire::UpdateClusterRequest& update);
@@ -53,6 +54,8 @@ class Replicas {
   /// The registration under which the fetchers run.
   BrokerEpoch fetching_as_;
 
+  /// An update waits while the store takes in topics that came or went.
+  Handle changing_topics_;
   std::map<TopicPartition, Replica> replicas_;
   std::map<BrokerId, Fetcher> fetchers_;
 

@@ -5,7 +5,7 @@ namespace faultline::broker {
 namespace {
 
 void serve_update_cluster(Node& node, Caller& caller, wire::UpdateClusterRequest& request) {
-  caller.reply<wire::UpdateClusterRequest>(node.replicas.handle(request));
+  node.replicas.handle(std::move(request), caller.reply_callback<wire::UpdateClusterRequest>());
 }
 
 void serve_propose_isr(Node& node, Caller& caller, wire::ProposeIsrRequest& request) {
