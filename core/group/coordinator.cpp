@@ -126,7 +126,8 @@ void Coordinator::handle(const wire::HeartbeatRequest& request, const RequestCon
     return reply({.error_code = loading ? ErrorCode::none : shard.error()});
   }
   HostedGroup* group = (*shard)->find(request.group_id);
-  reply({.error_code = group != nullptr ? group->heartbeat(request) : ErrorCode::unknown_member_id});
+  reply(
+      {.error_code = group != nullptr ? group->heartbeat(request) : ErrorCode::unknown_member_id});
 }
 
 void Coordinator::handle(const wire::LeaveGroupRequest& request, const RequestContext& context,

@@ -174,7 +174,9 @@ ErrorCode Group::leave(const wire::LeaveGroupRequest::Member& leaver, Instant no
 
 std::optional<Instant> Group::next_deadline() const {
   std::optional<Instant> next = deadline_;
-  const auto consider = [&](Instant deadline) { next = std::min(next.value_or(deadline), deadline); };
+  const auto consider = [&](Instant deadline) {
+    next = std::min(next.value_or(deadline), deadline);
+  };
   for (const auto& [id, lapses_at] : invited_) consider(lapses_at);
   for (const auto& [id, member] : roster_.all()) {
     if (member.can_expire()) consider(member.expires_at);

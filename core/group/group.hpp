@@ -59,7 +59,8 @@ using Action = std::variant<action::AnswerJoin, action::AnswerSync, action::Stor
 ///                 (JoinGroup)              (SyncGroup)
 ///
 /// Any change of members leads back to preparing_rebalance, and from there to empty if none is
-/// left. Every ticket is answered exactly once, and no member sees an assignment that is not stored.
+/// left. Every ticket is answered exactly once, and no member sees an assignment that is not
+/// stored.
 class Group {
  public:
   /// `settings` has to outlive the group.
@@ -129,7 +130,8 @@ class Group {
   void store(OpenStore waiting);
 
   void refuse_waiting(Member& member, wire::ErrorCode error, Instant now);
-  void evict_if(const std::function<bool(const Member&)>& condition, std::string_view why, Instant now);
+  void evict_if(const std::function<bool(const Member&)>& condition, std::string_view why,
+                Instant now);
   void evict(Member& member, std::string_view why, Instant now);
 
   const GroupSettings& settings_;

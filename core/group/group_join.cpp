@@ -132,8 +132,8 @@ void Group::await_join(Ticket ticket, Member& member, const wire::JoinGroupReque
   member.awaiting_join = ticket;
   member.protocols = request.protocols;
   member.session_timeout = request.session_timeout_ms;
-  member.rebalance_timeout =
-      request.rebalance_timeout_ms < 0ms ? request.session_timeout_ms : request.rebalance_timeout_ms;
+  member.rebalance_timeout = request.rebalance_timeout_ms < 0ms ? request.session_timeout_ms
+                                                                : request.rebalance_timeout_ms;
 }
 
 void Group::answer_join(Member& member, const std::string& leader, Instant now) {

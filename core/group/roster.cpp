@@ -96,10 +96,9 @@ std::string Roster::select_protocol() const {
                      [&](const auto& protocol) { return votes.contains(protocol.name); });
     ++votes[favourite->name];
   }
-  return std::max_element(preferred.begin(), preferred.end(),
-                          [&](const auto& a, const auto& b) {
-                            return votes[a.name] < votes[b.name];
-                          })
+  return std::max_element(
+             preferred.begin(), preferred.end(),
+             [&](const auto& a, const auto& b) { return votes[a.name] < votes[b.name]; })
       ->name;
 }
 

@@ -34,7 +34,8 @@ void AssignedPartitions::drop_revoked() {
 }
 
 void AssignedPartitions::drop_if(const std::function<bool(const AssignedPartition&)>& condition) {
-  std::erase_if(readable, [&](const AssignedPartition* partition) { return condition(*partition); });
+  std::erase_if(readable,
+                [&](const AssignedPartition* partition) { return condition(*partition); });
   std::erase_if(all_, [&](const auto& entry) { return condition(entry.second); });
   index_by_leader();
 }

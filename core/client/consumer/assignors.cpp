@@ -23,10 +23,11 @@ std::int32_t count_subscribers(const std::vector<Subscriber>& members, const std
 
 void sort_subscribers(std::vector<Subscriber>& members) {
   const auto key = [](const Subscriber& member) {
-    return std::make_tuple(!member.instance_id, std::cref(member.instance_id), std::cref(member.member_id));
+    return std::make_tuple(!member.instance_id, std::cref(member.instance_id),
+                           std::cref(member.member_id));
   };
   std::sort(members.begin(), members.end(),
-                   [&](const Subscriber& a, const Subscriber& b) { return key(a) < key(b); });
+            [&](const Subscriber& a, const Subscriber& b) { return key(a) < key(b); });
 }
 
 GroupAssignment assign_range(std::vector<Subscriber> members, const PartitionCounts& topics) {
@@ -53,7 +54,8 @@ GroupAssignment assign_round_robin(std::vector<Subscriber> members, const Partit
     if (count_subscribers(members, topic) == 0) continue;
     for (std::int32_t partition = 0; partition < count; ++turn) {
       const Subscriber& member = members[turn % members.size()];
-      if (member.topics.contains(topic)) assignment[member.member_id].push_back({topic, partition++});
+      if (member.topics.contains(topic))
+        assignment[member.member_id].push_back({topic, partition++});
     }
   }
   return assignment;

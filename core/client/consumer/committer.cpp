@@ -47,7 +47,8 @@ void Committer::advance(bool polling) {
       finish(*outcome);
       continue;
     }
-    if (!request_.pending() && coordinator_.ready() && context_.due(commit.not_before)) send(commit);
+    if (!request_.pending() && coordinator_.ready() && context_.due(commit.not_before))
+      send(commit);
     return;
   }
 }

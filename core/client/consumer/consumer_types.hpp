@@ -35,7 +35,7 @@ struct PartitionRecords {
 /// Views into the consumer, which last until the next poll() or close().
 using ConsumerRecords = std::span<const PartitionRecords>;
 
-/// What the Java client throws from poll(). Each is reported once.
+/// What the Java client throws from poll(). Unlike there, each occurrence is reported only once.
 struct ConsumerError {
   enum class Kind {
     no_offset,            ///< nothing committed, and no reset policy; the partition awaits a seek

@@ -14,7 +14,8 @@ bool CoordinatorLink::ready() {
 void CoordinatorLink::look_up() {
   lookup_ = context_.cluster.any_connection().send(
       wire::FindCoordinatorRequest{.key = context_.settings.group_id},
-      context_.settings.request_timeout, [this](const Result<wire::FindCoordinatorResponse>& found) {
+      context_.settings.request_timeout,
+      [this](const Result<wire::FindCoordinatorResponse>& found) {
         context_.wake();
         const auto endpoint = found && found->error_code == ErrorCode::none
                                   ? to_endpoint(found->host, found->port)

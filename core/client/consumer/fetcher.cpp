@@ -10,8 +10,9 @@ void Fetcher::advance() {
   for (const auto& [leader, partitions] : partitions_.by_leader()) {
     Source& source = sources_[leader];
     if (source.fetch.pending()) continue;
-    const bool drained = std::none_of(partitions.begin(), partitions.end(),
-                                      [](const auto* partition) { return partition->fetched.has_value(); });
+    const bool drained =
+        std::none_of(partitions.begin(), partitions.end(),
+                     [](const auto* partition) { return partition->fetched.has_value(); });
     if (drained) fetch(leader, source, partitions);
   }
 }
@@ -30,7 +31,8 @@ void Fetcher::fetch(BrokerId leader, Source& source,
     if (partition.revoked || partition.need != AssignedPartition::Need::nothing) continue;
     if (!context_.due(partition.not_before)) continue;
     partition.inquiry = inquiry;
-    auto& entries = entry_for(request.topics, &Request::Topic::topic, partition.name.topic).partitions;
+    auto& entries =
+        entry_for(request.topics, &Request::Topic::topic, partition.name.topic).partitions;
     if (asked++ == 0) entries.reserve(partitions.size());
     entries.push_back({.partition = partition.name.partition,
                        .current_leader_epoch = partition.leader.epoch,

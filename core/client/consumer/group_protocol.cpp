@@ -52,7 +52,8 @@ std::vector<wire::JoinGroupRequest::Protocol> offer_protocols(
     }
     for (const Assignor& assignor : assignors) {
       if (assignor.strategy != strategy) continue;
-      protocols.push_back({std::string(assignor.protocol), wire::encode_subscription(subscription)});
+      protocols.push_back(
+          {std::string(assignor.protocol), wire::encode_subscription(subscription)});
     }
   }
   return protocols;
@@ -77,8 +78,9 @@ std::vector<Subscriber> read_subscribers(const wire::JoinGroupResponse& joined) 
 
 std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
     std::string_view protocol, std::vector<Subscriber> members, const PartitionCounts& topics) {
-  const auto chosen = std::find_if(assignors.begin(), assignors.end(),
-                                   [&](const Assignor& known) { return known.protocol == protocol; });
+  const auto chosen = std::find_if(assignors.begin(), assignors.end(), [&](const Assignor& known) {
+    return known.protocol == protocol;
+  });
   if (chosen == assignors.end()) return std::nullopt;
   std::vector<wire::SyncGroupRequest::Assignment> assignments;
   for (const auto& [member_id, partitions] : chosen->assign(std::move(members), topics)) {

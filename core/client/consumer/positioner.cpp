@@ -26,7 +26,8 @@ void Positioner::advance(bool rebalancing) {
     if (partition.need == Need::validation && leader.valid() && !may_have_diverged(partition)) {
       partition.need = Need::nothing;
     }
-    if (partition.revoked || partition.need == Need::nothing || partition.need == Need::seek) continue;
+    if (partition.revoked || partition.need == Need::nothing || partition.need == Need::seek)
+      continue;
     // A partition without a leader becomes unsettled again when it gets one.
     if (partition.need != Need::committed_offset && !leader.valid()) continue;
     partitions_.unsettled = true;
@@ -78,7 +79,8 @@ void Positioner::on_commit(AssignedPartition& partition,
   if (coordinator_.note(answer.error_code) != ErrorCode::none) {
     return partitions_.set_back(partition, answer.error_code);
   }
-  if (!answer.committed_offset.valid()) return partitions_.reset(partition, PositionCause::no_commit);
+  if (!answer.committed_offset.valid())
+    return partitions_.reset(partition, PositionCause::no_commit);
   settle(partition, {answer.committed_offset, answer.committed_leader_epoch},
          PositionCause::committed);
 }
@@ -113,8 +115,10 @@ Handle Positioner::ask_for_ends(BrokerId leader, const Partitions& partitions) {
 
 void Positioner::on_end(AssignedPartition& partition,
                         const wire::ListOffsetsResponse::Partition& answer) {
-  if (answer.error_code != ErrorCode::none) return partitions_.set_back(partition, answer.error_code);
-  if (!answer.offset.valid()) return partitions_.set_back(partition, ErrorCode::offset_not_available);
+  if (answer.error_code != ErrorCode::none)
+    return partitions_.set_back(partition, answer.error_code);
+  if (!answer.offset.valid())
+    return partitions_.set_back(partition, ErrorCode::offset_not_available);
   settle(partition, {answer.offset}, partition.reset_cause);
 }
 
@@ -146,7 +150,8 @@ Handle Positioner::ask_to_validate(BrokerId leader, const Partitions& partitions
 
 void Positioner::on_validation(AssignedPartition& partition,
                                const wire::OffsetForLeaderEpochResponse::Partition& answer) {
-  if (answer.error_code != ErrorCode::none) return partitions_.set_back(partition, answer.error_code);
+  if (answer.error_code != ErrorCode::none)
+    return partitions_.set_back(partition, answer.error_code);
   const bool epoch_known = answer.leader_epoch.valid() && answer.end_offset.valid();
   if (epoch_known && answer.end_offset >= partition.position.offset) {
     partition.need = Need::nothing;
@@ -158,7 +163,8 @@ void Positioner::on_validation(AssignedPartition& partition,
 }
 
 void Positioner::settle(AssignedPartition& partition, Position position, PositionCause cause) {
-  context_.runtime.log(LogLevel::info, "reading {} from offset {}", partition.name, position.offset);
+  context_.runtime.log(LogLevel::info, "reading {} from offset {}", partition.name,
+                       position.offset);
   partitions_.seek(partition, position);
   context_.listener.on_positioned(partition.name, position.offset, cause);
 }

@@ -50,7 +50,8 @@ void Rebalancer::lead(const wire::JoinGroupResponse& joined) {
     }
   }
   if (!described) return;
-  auto assignments = make_assignments(joined.protocol_name.value_or(""), std::move(members), counts);
+  auto assignments =
+      make_assignments(joined.protocol_name.value_or(""), std::move(members), counts);
   if (!assignments) return membership_.refuse(wire::ErrorCode::inconsistent_group_protocol);
   assigned_counts_ = std::move(counts);
   membership_.sync(std::move(*assignments));

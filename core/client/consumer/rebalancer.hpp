@@ -17,7 +17,10 @@ class Rebalancer {
  public:
   Rebalancer(ConsumerContext& context, AssignedPartitions& partitions, Membership& membership,
              Committer& committer)
-      : context_(context), partitions_(partitions), membership_(membership), committer_(committer) {}
+      : context_(context),
+        partitions_(partitions),
+        membership_(membership),
+        committer_(committer) {}
 
   bool subscribed() const { return topics_.has_value(); }
   void subscribe(std::set<std::string> topics);
