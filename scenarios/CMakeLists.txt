@@ -2,5 +2,5 @@ faultline_module(model model USES settings LIBRARIES nlohmann_json::nlohmann_jso
 faultline_module(library library)
 faultline_embed(faultline_library "library/*.json")
 faultline_module(workload workload USES model client)
-faultline_module(checks checks USES workload LIBRARIES PkgConfig::XxHash)
+faultline_module(checks checks USES workload group LIBRARIES PkgConfig::XxHash)
 faultline_module(cluster cluster USES checks sim broker)

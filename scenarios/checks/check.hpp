@@ -1,20 +1,45 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "core/runtime/events.hpp"
+#include "scenarios/checks/catalog.hpp"
 #include "scenarios/checks/finding.hpp"
+#include "scenarios/workload/history.hpp"
 
 namespace faultline::scenario {
 
-/// A check of what the nodes do. It hears each event as it happens, keeps what it needs of it, and
-/// tells the Findings that it was built with. It never throws. The Judge lists the checks.
+/// One consumer, at one offset of a partition that its group reads.
+struct Cursor {
+  ConsumerLife consumer;
+  PartitionIndex partition = 0;
+  SubscriptionIndex subscription = 0;
+  Offset offset;
+};
+
+/// A check hears of each thing as it happens, keeps what it needs, and tells the Findings that it
+/// was built with. It never throws. The Evidence is up to date before each call. judge.cpp lists
+/// the checks.
 class Check : public Observer {
  public:
+  void observe(const Event& /*event*/) override {}
   /// A process ended, and with it all that it held in memory. `node` is like "zookeeper-1".
   virtual void node_exited(const std::string& /*node*/) {}
 
-  /// The run is over: judge what can only be judged at the end.
+  // What clients report. See History.
+  virtual void acknowledged(RecordId /*record*/) {}
+  virtual void assigned(ConsumerLife /*consumer*/, std::span<const SubscriptionIndex> /*owned*/) {}
+  virtual void positioned(const Cursor& /*cursor*/, PositionSource /*source*/) {}
+  virtual void polled(const Cursor& /*cursor*/, const RecordContent& /*record*/) {}
+  virtual void commit_attempted(CommitId /*commit*/, const Cursor& /*cursor*/) {}
+  virtual void commit_acknowledged(CommitId /*commit*/, const Cursor& /*cursor*/) {}
+
+  /// A record of the final log.
+  virtual void stored(PartitionIndex /*partition*/, Offset /*offset*/,
+                      const RecordContent& /*record*/) {}
+
+  /// The run is over: judge what can only be judged at the end. Not called if it was cut short.
   virtual void finish() {}
 };
 

@@ -22,14 +22,6 @@ ConsumerSettings member_settings(const GroupSpec& spec, const Launch& launch) {
   return settings;
 }
 
-RecordContent content_of(const wire::Record& record) {
-  RecordContent content{.key = record.key, .value = record.value.value_or(ByteView())};
-  for (const wire::RecordHeader& header : record.headers()) {
-    if (header.key == id_header && header.value) content.id = decode_id(*header.value);
-  }
-  return content;
-}
-
 /// The application never seeks.
 std::optional<PositionSource> source_of(client::PositionCause cause) {
   switch (cause) {
@@ -153,7 +145,8 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
 
   void on_positioned(const TopicPartition& partition, Offset offset,
                      client::PositionCause cause) override {
-    if (const auto source = source_of(cause)) history_.positioned(life_, partition, offset, *source);
+    if (const auto source = source_of(cause))
+      history_.positioned(life_, partition, offset, *source);
     unpositioned_.erase(partition);
     announce_if_ready();
   }

@@ -72,4 +72,12 @@ bool is_value_of(RecordId id, ValueShape shape, ByteView value) {
          std::memcmp(filler.data(), filler.data() + 1, filler.size() - 1) == 0;
 }
 
+RecordContent content_of(const wire::Record& record) {
+  RecordContent content{.key = record.key, .value = record.value.value_or(ByteView())};
+  for (const wire::RecordHeader& header : record.headers()) {
+    if (header.key == id_header && header.value) content.id = decode_id(*header.value);
+  }
+  return content;
+}
+
 }  // namespace faultline::scenario

@@ -8,6 +8,7 @@
 
 #include "core/runtime/bytes.hpp"
 #include "core/runtime/ids.hpp"
+#include "core/wire/record_reader.hpp"
 
 /// What a workload's record holds. All of it follows from the record's id and key number, so a
 /// check can verify every byte without keeping any.
@@ -47,5 +48,7 @@ struct RecordContent {
   std::optional<ByteView> key;
   ByteView value;
 };
+
+RecordContent content_of(const wire::Record& record);
 
 }  // namespace faultline::scenario

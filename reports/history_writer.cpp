@@ -1,0 +1,96 @@
+#include "reports/history_writer.hpp"
+
+#include <ostream>
+
+#include "reports/escape.hpp"
+
+namespace faultline::report {
+
+void HistoryWriter::send(Duration at, scenario::RecordId id, std::string_view producer,
+                         std::int64_t sequence, std::string_view topic, scenario::KeyNumber key) {
+  begin_line("send");
+  add_number("t_ms", to_millis(at));
+  add_number("id", id.value);
+  add_text("producer", producer);
+  add_number("seq", sequence);
+  add_text("topic", topic);
+  if (key.valid()) {
+    add_text("key", scenario::key_text(key));
+  } else {
+    line_ += R"(,"key":null)";
+  }
+  end_line();
+}
+
+void HistoryWriter::ack(Duration at, scenario::RecordId id, const scenario::RecordPlace& place) {
+  begin_line("ack");
+  add_number("t_ms", to_millis(at));
+  add_number("id", id.value);
+  add_place(place);
+  end_line();
+}
+
+void HistoryWriter::fail(Duration at, scenario::RecordId id, const scenario::RecordPlace& place,
+                         std::string_view error) {
+  begin_line("fail");
+  add_number("t_ms", to_millis(at));
+  add_number("id", id.value);
+  add_place(place);
+  add_text("error", error);
+  end_line();
+}
+
+void HistoryWriter::poll(Duration at, scenario::RecordId id, std::string_view group,
+                         std::string_view consumer, const scenario::RecordPlace& place) {
+  begin_line("poll");
+  add_number("t_ms", to_millis(at));
+  add_number("id", id.value);
+  add_text("group", group);
+  add_text("consumer", consumer);
+  add_place(place);
+  end_line();
+}
+
+void HistoryWriter::commit(Duration at, std::string_view group,
+                           const scenario::RecordPlace& place) {
+  begin_line("commit");
+  add_number("t_ms", to_millis(at));
+  add_text("group", group);
+  add_place(place);
+  end_line();
+}
+
+void HistoryWriter::final_record(scenario::RecordId id, const scenario::RecordPlace& place) {
+  begin_line("final");
+  add_number("id", id.value);
+  add_place(place);
+  end_line();
+}
+
+void HistoryWriter::begin_line(std::string_view op) {
+  line_ = R"({"op":)";
+  append_json_string(line_, op);
+}
+
+void HistoryWriter::add_text(std::string_view key, std::string_view text) {
+  line_.append(",\"").append(key).append("\":");
+  append_json_string(line_, text);
+}
+
+void HistoryWriter::add_number(std::string_view key, std::int64_t number) {
+  line_.append(",\"").append(key).append("\":");
+  line_ += number < 0 ? "null" : std::to_string(number);
+}
+
+void HistoryWriter::add_place(const scenario::RecordPlace& place) {
+  add_text("topic", place.topic);
+  add_number("partition", place.partition);
+  add_number("offset", place.offset.value);
+}
+
+void HistoryWriter::end_line() {
+  line_ += "}\n";
+  out_ << line_;
+}
+
+}  // namespace faultline::report

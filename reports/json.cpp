@@ -1,0 +1,103 @@
+#include "reports/json.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "reports/replay.hpp"
+
+namespace faultline::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int results_format = 1;
+
+double three_places(double value) { return std::round(value * 1000) / 1000; }
+double fractional_millis(Duration duration) { return three_places(to_seconds(duration) * 1000); }
+const char* verdict_word(bool passed) { return passed ? "pass" : "fail"; }
+
+Json latency_json(const scenario::Latency& latency) {
+  return {{"p50", fractional_millis(latency.p50)},
+          {"p99", fractional_millis(latency.p99)},
+          {"max", fractional_millis(latency.max)}};
+}
+
+void add_figures(Json& to, const scenario::Figures& figures) {
+  const scenario::RecordCounts& records = figures.records;
+  to["records"] = {{"sent", records.sent},
+                   {"acked", records.acked},
+                   {"failed", records.failed},
+                   {"consumed", records.consumed},
+                   {"redelivered", records.redelivered},
+                   {"lost", records.lost},
+                   {"duplicated", records.duplicated}};
+  to["throughput"] = {{"records_per_s", three_places(figures.throughput.records_per_s())},
+                      {"bytes_per_s", three_places(figures.throughput.bytes_per_s())}};
+  to["ack_latency_ms"] = latency_json(figures.ack_latency);
+  to["end_to_end_ms"] = latency_json(figures.end_to_end);
+  to["max_lag_records"] = figures.max_lag_records;
+  to["unavailable_ms"] = to_millis(figures.unavailable);
+}
+
+Json violation_json(const scenario::Violation& violation) {
+  Json story = Json::array();
+  for (const scenario::StoryLine& line : violation.story) {
+    story.push_back({{"at_ms", to_millis(line.at)}, {"text", line.text}});
+  }
+  return {{"check", name(violation.check)},
+          {"cause", name(violation.cause)},
+          {"at_ms", to_millis(violation.at)},
+          {"message", violation.message},
+          {"expected", violation.expectation != scenario::Expectation::none},
+          {"story", std::move(story)},
+          {"advice", violation.advice}};
+}
+
+Json faults_json(const std::vector<scenario::AppliedFault>& faults) {
+  Json list = Json::array();
+  for (const scenario::AppliedFault& fault : faults) {
+    list.push_back(
+        {{"at_ms", to_millis(fault.at)}, {"kind", fault.kind}, {"target", fault.target}});
+  }
+  return list;
+}
+
+Json run_json(const scenario::RunResult& run) {
+  Json json{{"scenario", run.scenario},
+            {"seed", run.seed},
+            {"verdict", verdict_word(run.passed())},
+            {"behaves_like", run.behaves_like},
+            {"trace_hash", fmt::format("{:016x}", run.trace_hash)},
+            {"replay", replay_command(run)},
+            {"violations", Json::array()},
+            {"warnings", run.warnings},
+            {"faults", faults_json(run.faults)},
+            {"faults_that_hit_nothing", faults_json(run.faults_that_hit_nothing)}};
+  for (const auto& violation : run.violations)
+    json["violations"].push_back(violation_json(violation));
+  add_figures(json, run.totals);
+  json["topics"] = Json::object();
+  for (const auto& [topic, figures] : run.topics) add_figures(json["topics"][topic], figures);
+  json["simulation"] = {
+      {"simulated_s", three_places(to_seconds(run.simulation.simulated))},
+      {"events", run.simulation.events},
+      {"messages", run.simulation.messages},
+      {"cpu_s", to_seconds(std::chrono::ceil<std::chrono::microseconds>(run.simulation.cpu))}};
+  return json;
+}
+
+}  // namespace
+
+std::string json_document(std::span<const scenario::RunResult> runs, std::string_view version) {
+  Json document{{"format", results_format},
+                {"version", version},
+                {"verdict", verdict_word(std::ranges::all_of(runs, &scenario::RunResult::passed))},
+                {"runs", Json::array()}};
+  for (const scenario::RunResult& run : runs) document["runs"].push_back(run_json(run));
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace faultline::report

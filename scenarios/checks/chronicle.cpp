@@ -1,0 +1,179 @@
+#include "scenarios/checks/chronicle.hpp"
+
+#include <algorithm>
+
+#include "scenarios/checks/fault_wording.hpp"
+#include "scenarios/checks/wording.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+constexpr std::size_t most_story_lines = 7;
+/// How long before a violation something can still be part of its story.
+constexpr Duration story_reach = 45s;
+/// A less telling entry has to be this much closer to the violation to take another's place.
+constexpr Duration cost_of_a_rank = 15s;
+
+}  // namespace
+
+void Chronicle::observe(const Event& event) {
+  if (!evidence_.time_zero) return;
+  event.match(
+      [&](const event::BrokerLost& lost) {
+        note(Kind::outage, fmt::format("{}'s session ends", broker_node(lost.broker))).brokers = {
+            lost.broker};
+      },
+      [&](const event::LeadershipTaken& taken) {
+        note_partition(
+            Kind::leader_change, taken.partition,
+            fmt::format("{} leads {}, epoch {}, from offset {}", broker_node(taken.broker),
+                        taken.partition, taken.epoch, taken.start));
+      },
+      [&](const event::UncleanElection& election) {
+        note_partition(
+            Kind::fault, election.partition,
+            fmt::format("{} is elected though it is out of sync", broker_node(election.leader)));
+      },
+      [&](const event::Truncated& cut) {
+        if (cut.new_end >= cut.old_end) return;
+        note_partition(Kind::records_dropped, cut.partition,
+                       fmt::format("{} truncates {}", broker_node(cut.broker),
+                                   count_of(cut.old_end - cut.new_end, "record")));
+      },
+      [&](const event::LogOpened& opened) { note_recovery(opened); },
+      [&](const event::PartitionChanged& change) { note_isr(change); },
+      [&](const event::RebalanceStarted& rebalance) {
+        note(Kind::detail,
+             fmt::format("group \"{}\" rebalances: {}", rebalance.group, rebalance.reason))
+            .group = evidence_.scenario.find_group(rebalance.group);
+      });
+}
+
+void Chronicle::note_recovery(const event::LogOpened& opened) {
+  const auto index = evidence_.catalog.find(opened.partition);
+  const ReplicaLog* before = index ? evidence_.replicas.find(*index, opened.broker) : nullptr;
+  if (!before || opened.end >= before->content.end()) return;
+  note_partition(Kind::records_dropped, opened.partition,
+                 fmt::format("{} recovers without its last {}", broker_node(opened.broker),
+                             count_of(before->content.end() - opened.end, "record")));
+}
+
+void Chronicle::note_isr(const event::PartitionChanged& change) {
+  const auto index = evidence_.catalog.find(change.partition);
+  if (!index) return;
+  const PartitionView& before = evidence_.cluster.partition(*index);
+  if (change.partition_epoch <= before.epoch) return;
+  if (!change.leader.valid() && before.leader.valid()) {
+    note_partition(Kind::outage, change.partition,
+                   fmt::format("{} has no leader", change.partition));
+  } else if (change.leader == before.leader && change.isr.size() < before.isr.size()) {
+    std::vector<std::string> dropped;
+    for (const BrokerId member : before.isr) {
+      if (!among(change.isr, member)) dropped.push_back(broker_node(member));
+    }
+    note_partition(Kind::detail, change.partition,
+                   fmt::format("the ISR of {} drops {}", change.partition, list_of(dropped)));
+  }
+}
+
+void Chronicle::fault_applied(FaultId id, const Fault& fault, const std::vector<std::string>& nodes,
+                              const std::vector<std::string>& peers) {
+  Entry& entry = note(Kind::fault, onset_text(fault, nodes, peers));
+  entry.fault = id;
+  if (!healing_text(fault, nodes).empty()) entry.until = forever;
+  note_nodes(entry, nodes);
+}
+
+void Chronicle::fault_healed(FaultId id, const Fault& fault,
+                             const std::vector<std::string>& nodes) {
+  std::string text = healing_text(fault, nodes);
+  if (text.empty()) return;
+  std::ranges::find(entries_, id, &Entry::fault)->until = evidence_.now();
+  note_nodes(note(Kind::detail, std::move(text)), nodes);
+}
+
+void Chronicle::node_failed(const std::string& node, std::string_view reason) {
+  note_nodes(note(Kind::fault, fmt::format("{} halts: {}", node, reason)), {node});
+}
+
+Chronicle::Entry& Chronicle::note(Kind kind, std::string text) {
+  const Duration now = evidence_.now();
+  return entries_.emplace_back(Entry{.kind = kind, .line = {now, std::move(text)}, .until = now});
+}
+
+void Chronicle::note_partition(Kind kind, const TopicPartition& partition, std::string text) {
+  if (const auto index = evidence_.catalog.find(partition)) {
+    note(kind, std::move(text)).partition = index;
+  }
+}
+
+void Chronicle::note_nodes(Entry& entry, const std::vector<std::string>& nodes) const {
+  for (const std::string& node : nodes) {
+    const BrokerId broker = broker_of_node(node, evidence_.scenario.cluster);
+    // ZooKeeper, the controller and clients can matter to any partition.
+    if (!broker.valid() || broker == evidence_.cluster.controller()) return entry.brokers.clear();
+    entry.brokers.push_back(broker);
+  }
+}
+
+bool Chronicle::bears_on(const Entry& entry, std::optional<PartitionIndex> partition) const {
+  if (entry.partition) return entry.partition == partition;
+  if (!partition) return !entry.group;
+  if (entry.group) {
+    return std::ranges::count(entry.group->topics, evidence_.catalog.name(*partition).topic) > 0;
+  }
+  const std::vector<BrokerId>& replicas = evidence_.cluster.partition(*partition).replicas;
+  return entry.brokers.empty() ||
+         std::ranges::find_first_of(entry.brokers, replicas) != entry.brokers.end();
+}
+
+Duration Chronicle::end_of_loss(PartitionIndex partition, Duration start,
+                                Duration last_seen) const {
+  // Records are gone once a replica has dropped them and a leader has gone on without them. The
+  // leader can come first, while the old one still acknowledges.
+  Duration end = last_seen;
+  bool dropped = false;
+  bool led = false;
+  for (const Entry& entry : entries_) {
+    if (entry.partition != partition) continue;
+    const Duration at = entry.line.at;
+    const bool drops = !dropped && entry.kind == Kind::records_dropped && at >= last_seen;
+    const bool leads = !led && entry.kind == Kind::leader_change && at >= start;
+    dropped |= drops;
+    led |= leads;
+    if (drops || leads) end = std::max(end, at);
+  }
+  return end;
+}
+
+std::vector<StoryLine> Chronicle::story_of(const Finding& finding) const {
+  const auto partition =
+      finding.partition ? evidence_.catalog.find(*finding.partition) : std::nullopt;
+  const Duration focus = finding.moments.empty() ? *finding.at : finding.moments.back().at;
+  const Duration start = finding.moments.empty() ? focus : finding.moments.front().at;
+  const Duration end =
+      finding.role == Role::loss && partition ? end_of_loss(*partition, start, focus) : focus;
+
+  const Duration earliest = start - story_reach;
+  // A run that fails to drain went wrong long before it ends.
+  const bool distant = finding.check == CheckName::liveness;
+  std::vector<std::pair<Duration, std::size_t>> by_cost;
+  for (std::size_t index = 0; index < entries_.size() && entries_[index].line.at <= end; ++index) {
+    const Entry& entry = entries_[index];
+    if ((!distant && entry.until < earliest) || !bears_on(entry, partition)) continue;
+    const Duration distance = std::max(focus - entry.until, Duration::zero());
+    by_cost.emplace_back(distance + cost_of_a_rank * static_cast<int>(entry.kind), index);
+  }
+  std::ranges::sort(by_cost);
+  by_cost.resize(std::min(by_cost.size(), most_story_lines));
+  std::ranges::sort(by_cost, {}, [](const auto& chosen) { return chosen.second; });
+
+  std::vector<StoryLine> story;
+  for (const auto& [cost, index] : by_cost) story.push_back(entries_[index].line);
+  for (const StoryLine& moment : finding.moments) {
+    story.insert(std::ranges::upper_bound(story, moment.at, {}, &StoryLine::at), moment);
+  }
+  return story;
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,151 @@
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "scenarios/checks/checks.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+/// Treats a group's offset in a partition as a register. A read, by a new owner or from the final
+/// log, may give any commit that no commit acknowledged before the read has superseded.
+class Commits final : public Check {
+ public:
+  Commits(const Evidence& evidence, Findings& findings)
+      : evidence_(evidence),
+        findings_(findings),
+        registers_(evidence.catalog.subscriptions().size()) {}
+
+  void observe(const Event& event) override {
+    event.match([&](const event::OffsetExpired& expired) {
+      const auto subscription =
+          evidence_.catalog.find_subscription(expired.group, expired.partition);
+      if (subscription) registers_[*subscription].expired = ++step_;
+    });
+  }
+
+  void assigned(ConsumerLife consumer, std::span<const SubscriptionIndex> owned) override {
+    // A read that began under an earlier assignment can still be on its way.
+    Reads& pending = reads_[consumer];
+    Reads next;
+    ++step_;
+    for (const SubscriptionIndex subscription : owned) {
+      const auto earlier = pending.find(subscription);
+      next[subscription] = earlier == pending.end() ? step_ : earlier->second;
+    }
+    pending = std::move(next);
+  }
+
+  void positioned(const Cursor& cursor, PositionSource source) override {
+    if (source != PositionSource::committed && source != PositionSource::no_commit) return;
+    const auto read = reads_[cursor.consumer].extract(cursor.subscription);
+    if (read.empty()) return;
+    judge_read(cursor.subscription, read.mapped(),
+               source == PositionSource::committed ? cursor.offset : Offset(),
+               evidence_.ledger.consumer(cursor.consumer).name + " was given");
+  }
+
+  void commit_attempted(CommitId commit, const Cursor& cursor) override {
+    registers_[cursor.subscription].commits.push_back(
+        {commit, cursor.offset, cursor.consumer,
+         evidence_.ledger.consumer(cursor.consumer).generation, evidence_.now(), ++step_});
+  }
+
+  void commit_acknowledged(CommitId commit, const Cursor& cursor) override {
+    std::vector<Commit>& commits = registers_[cursor.subscription].commits;
+    std::ranges::lower_bound(commits, commit, {}, &Commit::id)->acknowledged = ++step_;
+  }
+
+  void finish() override {
+    for (SubscriptionIndex index = 0; index < registers_.size(); ++index) {
+      const PartitionIndex home = evidence_.catalog.home_of(evidence_.subscription(index).group);
+      if (!evidence_.ledger.final_logs[home]) continue;
+      judge_read(index, ++step_, evidence_.ledger.final_commits[index], "the final log has");
+    }
+  }
+
+ private:
+  /// Orders what happens here, more finely than time does.
+  using Step = std::int64_t;
+  static constexpr Step never = std::numeric_limits<Step>::max();
+  /// When each of a member's unanswered reads began, at the earliest.
+  using Reads = std::map<SubscriptionIndex, Step>;
+
+  struct Commit {
+    CommitId id;
+    Offset offset;
+    ConsumerLife consumer;
+    Generation generation;
+    Duration at{};
+    Step attempted = 0;
+    Step acknowledged = never;
+
+    /// An attempt in doubt can land late, over its member's newer commits, but a coordinator
+    /// refuses it once the generation is over.
+    bool supersedes(const Commit& other) const {
+      return generation > other.generation || other.acknowledged < attempted;
+    }
+  };
+
+  struct Register {
+    std::vector<Commit> commits;
+    /// When retention last removed the offset.
+    Step expired = 0;
+  };
+
+  /// The acknowledged commit that a read which began at `began` must not fall behind: the last of
+  /// the newest generation. Null if there is none.
+  static const Commit* in_force(const Register& offsets, Step began) {
+    const Commit* newest = nullptr;
+    for (const Commit& commit : offsets.commits) {
+      if (commit.acknowledged > began || commit.attempted < offsets.expired) continue;
+      if (!newest || commit.generation >= newest->generation) newest = &commit;
+    }
+    return newest;
+  }
+
+  /// `found` is invalid for a read that found no commit.
+  void judge_read(SubscriptionIndex subscription, Step began, Offset found, std::string_view who) {
+    const Register& offsets = registers_[subscription];
+    const Commit* promised = in_force(offsets, began);
+    const auto explains = [&](const Commit& commit) {
+      return commit.offset == found && (!promised || !promised->supersedes(commit));
+    };
+    if (found.valid() ? std::ranges::any_of(offsets.commits, explains) : !promised) return;
+
+    const auto [group, partition] = evidence_.subscription(subscription);
+    const PartitionIndex home = evidence_.catalog.home_of(group);
+    Finding finding{.check = CheckName::consumer_groups, .partition = evidence_.catalog.name(home)};
+    const std::string& name = evidence_.scenario.groups[group].name;
+    if (!found.valid() || std::ranges::count(offsets.commits, found, &Commit::offset) > 0) {
+      finding.clause = "commit lost";
+      finding.message = fmt::format("group \"{}\" lost its commit of offset {} in {}: {} {}", name,
+                                    promised->offset, evidence_.catalog.name(partition), who,
+                                    found.valid() ? fmt::format("offset {}", found) : "no offset");
+      finding.excuse = evidence_.contract.on_committed_loss(home, promised->at);
+      finding.at = promised->at;
+      finding.role = Role::loss;
+      finding.moments = {{promised->at, fmt::format("offset {} is committed", promised->offset)}};
+    } else {
+      finding.clause = "commit invented";
+      finding.message = fmt::format("{} offset {} in {}, which group \"{}\" never committed", who,
+                                    found, evidence_.catalog.name(partition), name);
+    }
+    findings_.report(std::move(finding));
+  }
+
+  const Evidence& evidence_;
+  Findings& findings_;
+  Step step_ = 0;
+  /// By subscription.
+  std::vector<Register> registers_;
+  std::map<ConsumerLife, Reads> reads_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> check_commits(const Evidence& evidence, Findings& findings) {
+  return std::make_unique<Commits>(evidence, findings);
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,212 @@
+#include "scenarios/checks/judge.hpp"
+
+#include "scenarios/checks/checks.hpp"
+#include "scenarios/checks/chronicle.hpp"
+#include "scenarios/checks/coordination.hpp"
+#include "scenarios/checks/final_log.hpp"
+#include "scenarios/checks/liveness.hpp"
+#include "scenarios/checks/recorder.hpp"
+#include "scenarios/checks/verdict.hpp"
+#include "scenarios/checks/wording.hpp"
+
+namespace faultline::scenario {
+
+struct Judge::Parts {
+  struct Injected {
+    Fault fault;
+    std::vector<std::string> nodes;
+  };
+
+  Parts(const Scenario& scenario, std::function<Duration()> now, HistorySink* sink)
+      : evidence(scenario, std::move(now)), recorder(evidence, meter, checks, verdict, sink) {
+    // Every check is listed here. They finish in this order.
+    checks.push_back(check_durability(evidence, verdict, meter));
+    checks.push_back(check_ordering(evidence, verdict));
+    checks.push_back(check_duplicates(evidence, verdict, meter));
+    checks.push_back(check_integrity(evidence, verdict));
+    checks.push_back(check_replicas(evidence, verdict));
+    checks.push_back(check_consumer_groups(evidence, verdict));
+    checks.push_back(check_commits(evidence, verdict));
+    checks.push_back(std::make_unique<CoordinationCheck>(evidence.contract.on_anything(), verdict));
+    checks.push_back(check_figures(evidence, verdict, meter));
+  }
+
+  void cut_short_by(Finding finding) {
+    cut_short = true;
+    verdict.report(std::move(finding));
+  }
+  void judge_the_end();
+  void demand_an_acknowledgement();
+  void warn_of_unchecked_records();
+
+  Evidence evidence;
+  Chronicle chronicle{evidence};
+  Verdict verdict{evidence};
+  Meter meter{evidence};
+  Checks checks;
+  Liveness liveness{evidence, verdict};
+  Recorder recorder;
+  /// By FaultId.
+  std::vector<Injected> injected;
+  bool cut_short = false;
+  RunResult result;
+};
+
+Judge::Judge(const Scenario& scenario, std::uint64_t seed, std::function<Duration()> now,
+             HistorySink* sink)
+    : parts_(std::make_unique<Parts>(scenario, std::move(now), sink)) {
+  parts_->result = {.scenario = scenario.name,
+                    .source = scenario.source,
+                    .overrides = scenario.overrides,
+                    .seed = seed,
+                    .behaves_like = std::string(name(scenario.cluster.broker.behaves_like))};
+}
+
+Judge::~Judge() = default;
+
+History& Judge::history() { return parts_->recorder; }
+
+void Judge::time_zero() { parts_->evidence.time_zero = parts_->evidence.clock(); }
+
+void Judge::observe(const Event& event) {
+  Evidence& evidence = parts_->evidence;
+  const Duration now = evidence.now();
+  // The first two compare the event with the state before it.
+  parts_->chronicle.observe(event);
+  evidence.contract.observe(event, now);
+  evidence.cluster.observe(event);
+  evidence.replicas.observe(event, now);
+  for (const auto& check : parts_->checks) check->observe(event);
+}
+
+FaultId Judge::fault_applied(const Fault& fault, const std::vector<std::string>& nodes,
+                             const std::vector<std::string>& peers) {
+  const FaultId id(static_cast<std::int32_t>(parts_->injected.size()));
+  parts_->injected.push_back({fault, nodes});
+  Evidence& evidence = parts_->evidence;
+  const std::string kind(name(fault.kind));
+  if (nodes.empty()) {
+    std::vector<std::string> targets;
+    for (const Target& target : fault.targets) targets.push_back(to_string(target));
+    parts_->result.faults_that_hit_nothing.push_back({evidence.now(), kind, list_of(targets)});
+    return id;
+  }
+  parts_->chronicle.fault_applied(id, fault, nodes, peers);
+  for (const std::string& node : nodes) {
+    parts_->result.faults.push_back({evidence.now(), kind, node});
+    evidence.contract.fault_applied(fault, node);
+    evidence.cluster.fault_applied(fault, node);
+  }
+  return id;
+}
+
+void Judge::fault_healed(FaultId fault) {
+  const Parts::Injected& injected = parts_->injected[fault.value];
+  if (injected.nodes.empty()) return;
+  parts_->chronicle.fault_healed(fault, injected.fault, injected.nodes);
+  for (const std::string& node : injected.nodes) {
+    parts_->evidence.contract.fault_healed(injected.fault, node);
+  }
+}
+
+void Judge::node_started(const std::string& node) {
+  parts_->liveness.node_started(node);
+  const BrokerId broker = broker_of_node(node, parts_->evidence.scenario.cluster);
+  if (broker.valid()) parts_->evidence.contract.broker_started(broker);
+}
+
+void Judge::node_exited(const std::string& node, NodeExit how, std::string_view reason) {
+  Evidence& evidence = parts_->evidence;
+  if (how == NodeExit::failed) parts_->chronicle.node_failed(node, reason);
+  const BrokerId broker = broker_of_node(node, evidence.scenario.cluster);
+  if (broker.valid()) {
+    evidence.contract.broker_exited(broker, how);
+    evidence.replicas.broker_exited(broker);
+  }
+  parts_->liveness.node_stopped(node, reason);
+  for (const auto& check : parts_->checks) check->node_exited(node);
+}
+
+void Judge::assertion_failed(std::string_view node, std::string_view message) {
+  parts_->cut_short_by(
+      {.check = CheckName::assertion,
+       .clause = "assertion",
+       .message = node.empty() ? std::string(message) : fmt::format("on {}: {}", node, message)});
+}
+
+void Judge::livelocked(std::string_view detail) {
+  parts_->cut_short_by({.check = CheckName::liveness,
+                        .clause = "livelock",
+                        .message = fmt::format("the run spun without advancing time: {}", detail)});
+}
+
+bool Judge::drained() { return parts_->liveness.drained(); }
+
+void Judge::final_log(const TopicPartition& partition, Offset start, const Payload& batches) {
+  if (const auto index = parts_->evidence.catalog.find(partition)) {
+    read_final_log(*index, start, batches, parts_->evidence, parts_->recorder, parts_->verdict);
+  }
+}
+
+RunResult Judge::finish() {
+  Parts& parts = *parts_;
+  parts.recorder.close();
+  parts.meter.finish();
+  if (!parts.cut_short && !parts.evidence.time_zero) {
+    parts.cut_short_by({.check = CheckName::liveness,
+                        .clause = "never ready",
+                        .message = "the cluster and its clients never became ready to start"});
+  }
+  if (!parts.cut_short) parts.judge_the_end();
+
+  RunResult result = parts.result;
+  result.violations = parts.verdict.violations(parts.chronicle, parts.cut_short);
+  result.totals = parts.meter.totals();
+  const std::vector<TopicSpec>& topics = parts.evidence.scenario.topics;
+  for (TopicIndex topic = 0; topic < topics.size(); ++topic) {
+    result.topics.push_back({topics[topic].name, parts.meter.of_topic(topic)});
+  }
+  return result;
+}
+
+void Judge::Parts::judge_the_end() {
+  for (const auto& check : checks) check->finish();
+  liveness.finish();
+  demand_an_acknowledgement();
+  warn_of_unchecked_records();
+}
+
+/// With no record to judge, every check holds and means nothing.
+void Judge::Parts::demand_an_acknowledgement() {
+  if (evidence.scenario.producers.empty()) {
+    result.warnings.emplace_back("the scenario has no producers, so no record was checked");
+    return;
+  }
+  const RecordCounts records = meter.totals().records;
+  if (records.acked > 0) return;
+  const std::string& error = meter.worst().first_error;
+  verdict.report_unwaivable(
+      {.check = CheckName::availability,
+       .clause = "nothing acknowledged",
+       .message =
+           fmt::format("no record was acknowledged, out of {} sent{}{}", with_commas(records.sent),
+                       error.empty() ? "" : "; the first failed with ", error),
+       .excuse = Excuse{"a run without an acknowledged record shows nothing, so it cannot pass",
+                        "settings and faults that let some records through"}});
+}
+
+void Judge::Parts::warn_of_unchecked_records() {
+  std::vector<std::string> offline;
+  const Catalog& catalog = evidence.catalog;
+  for (PartitionIndex partition = 0; partition < catalog.partition_count(); ++partition) {
+    if (catalog.topic_of(partition) == catalog.offsets_topic_index()) break;
+    if (!evidence.ledger.final_logs[partition]) {
+      offline.push_back(fmt::format("{}", catalog.name(partition)));
+    }
+  }
+  if (offline.empty()) return;
+  result.warnings.push_back(fmt::format(
+      "{} ended offline, so the records there were not checked for loss", list_of(offline)));
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "scenarios/checks/finding.hpp"
+#include "scenarios/model/scenario.hpp"
+
+/// The contract's terms for liveness: whether the settings explain why a run has not drained.
+namespace faultline::scenario {
+
+/// On partitions and servers: whether `settle` is shorter than the time-outs that a repair takes.
+Ruling rule_on_slow_repair(const Scenario& scenario);
+Ruling rule_on_open_sends(const Scenario& scenario, const ProducerSpec& producer);
+/// `advanced_at` is when the group last read something new.
+Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Duration advanced_at,
+                          Duration now);
+/// `appended_at` is when a replica that is out of sync last copied something.
+Ruling rule_on_slow_replica(const Scenario& scenario, Duration appended_at, Duration now);
+
+}  // namespace faultline::scenario

@@ -1,0 +1,137 @@
+#include "scenarios/checks/replica_logs.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace faultline::scenario {
+
+void ReplicaLogs::observe(const Event& event, Duration now) {
+  const auto on_partition = [&](const auto& news, auto update) {
+    if (const auto index = catalog_.find(news.partition)) update(partitions_[*index]);
+  };
+  const auto on_replica = [&](const auto& news, auto update) {
+    on_partition(news, [&](Partition& partition) { update(partition.replica(news.broker)); });
+  };
+  event.match(
+      [&](const event::Appended& appended) {
+        on_partition(appended, [&](Partition& partition) { partition.append(appended, now); });
+      },
+      [&](const event::HighWatermarkMoved& moved) {
+        on_partition(moved, [&](Partition& partition) { partition.move_high_watermark(moved); });
+      },
+      [&](const event::LogOpened& opened) {
+        on_replica(opened, [&](ReplicaLog& log) {
+          log.content.resize(opened.end);
+          log.start = opened.start;
+          log.high_watermark = opened.start;
+        });
+      },
+      [&](const event::Truncated& truncated) {
+        on_replica(truncated, [&](ReplicaLog& log) {
+          log.content.resize(truncated.new_end);
+          log.start = std::min(log.start, truncated.new_end);
+          log.high_watermark = std::min(log.high_watermark, truncated.new_end);
+        });
+      },
+      [&](const event::LogStartMoved& moved) {
+        on_replica(moved, [&](ReplicaLog& log) {
+          log.start = moved.start;
+          log.content.extend(moved.start, unknown_stint);
+        });
+      },
+      [&](const event::LeadershipTaken& taken) {
+        on_replica(taken, [](ReplicaLog& log) { log.has_led = true; });
+      });
+}
+
+void ReplicaLogs::broker_exited(BrokerId broker) {
+  for (Partition& partition : partitions_) {
+    for (ReplicaLog& log : partition.replicas) {
+      if (log.broker == broker) log.has_led = false;
+    }
+  }
+}
+
+const ReplicaLog* ReplicaLogs::find(PartitionIndex partition, BrokerId broker) const {
+  const auto& replicas = partitions_[partition].replicas;
+  const auto found = std::ranges::find(replicas, broker, &ReplicaLog::broker);
+  return found == replicas.end() ? nullptr : &*found;
+}
+
+Duration ReplicaLogs::written_at(PartitionIndex partition, const Lineage& log,
+                                 Offset offset) const {
+  const StintId stint = offset.valid() && offset < log.end() ? log.at(offset) : unknown_stint;
+  const Batch* batch = stint < 0 ? nullptr : partitions_[partition].stints[stint].batch_at(offset);
+  return batch ? batch->at : Duration::zero();
+}
+
+bool ReplicaLogs::high_watermark_passed(PartitionIndex partition, Offset offset, Duration from,
+                                        Duration to) const {
+  bool passed = false;
+  for (const Stint& stint : partitions_[partition].stints) {
+    const Batch* batch = stint.batch_at(offset);
+    if (!batch || batch->at < from || batch->at > to) continue;
+    if (stint.committed_end <= offset) return false;
+    passed = true;
+  }
+  return passed;
+}
+
+const ReplicaLogs::Batch* ReplicaLogs::Stint::batch_at(Offset offset) const {
+  if (offset < first || offset >= batches.back().end) return nullptr;
+  // A follower that keeps up asks for the last one.
+  if (batches.size() == 1 || offset >= batches[batches.size() - 2].end) return &batches.back();
+  return &*std::ranges::upper_bound(batches, offset, {}, &Batch::end);
+}
+
+ReplicaLog& ReplicaLogs::Partition::replica(BrokerId broker) {
+  const auto found = std::ranges::find(replicas, broker, &ReplicaLog::broker);
+  return found != replicas.end() ? *found : replicas.emplace_back(ReplicaLog{.broker = broker});
+}
+
+void ReplicaLogs::Partition::append(const event::Appended& appended, Duration now) {
+  const Batch batch{appended.end, XXH3_64bits(appended.batch.data(), appended.batch.size()), now};
+  const StintId stint =
+      appended.as_leader ? record_write(appended, batch) : trace_copy(appended, batch);
+  ReplicaLog& log = replica(appended.broker);
+  log.content.resize(appended.first);
+  log.content.extend(appended.end, stint);
+  log.appended_at = now;
+}
+
+StintId ReplicaLogs::Partition::record_write(const event::Appended& appended, const Batch& batch) {
+  const auto latest = std::find_if(stints.rbegin(), stints.rend(), [&](const Stint& stint) {
+    return stint.leader == appended.broker;
+  });
+  if (latest != stints.rend() && latest->epoch == appended.epoch &&
+      latest->batches.back().end == appended.first) {
+    latest->batches.push_back(batch);
+    return static_cast<StintId>(stints.rend() - latest - 1);
+  }
+  stints.push_back({appended.broker, appended.epoch, appended.first, appended.first, {batch}});
+  return static_cast<StintId>(stints.size() - 1);
+}
+
+StintId ReplicaLogs::Partition::trace_copy(const event::Appended& appended,
+                                           const Batch& batch) const {
+  for (auto id = static_cast<StintId>(stints.size()); id-- > 0;) {
+    if (stints[id].epoch != appended.epoch) continue;
+    const Batch* original = stints[id].batch_at(appended.first);
+    if (original && original->end == batch.end && original->digest == batch.digest) return id;
+  }
+  return forged_stint;
+}
+
+void ReplicaLogs::Partition::move_high_watermark(const event::HighWatermarkMoved& moved) {
+  ReplicaLog& log = replica(moved.broker);
+  const Offset passed = std::min(moved.high_watermark, log.content.end());
+  for (Offset from = std::max(log.high_watermark, Offset(0)); moved.as_leader && from < passed;) {
+    const StintId stint = log.content.at(from);
+    from = std::min(passed, log.content.end_of_stint_at(from));
+    if (stint >= 0) stints[stint].committed_end = std::max(stints[stint].committed_end, from);
+  }
+  log.high_watermark = moved.high_watermark;
+}
+
+}  // namespace faultline::scenario
