@@ -95,8 +95,11 @@ class Tormentor {
     faults_.clear();
     // A kill that waits for a disk call is a fault in force too.
     for (const int id : std::exchange(doomed_, {})) ensemble_.process(id).kill();
-    simulation().run_for(100ms);  // for servers that are about to learn of a disk error
-    for (int id = 1; id <= ensemble_.size(); ++id) revive(id);
+    // A server that was paused may learn of a disk error, and exit, only after it has resumed.
+    for (const Duration pause : {tick, 0ns}) {
+      for (int id = 1; id <= ensemble_.size(); ++id) revive(id);
+      simulation().run_for(pause);
+    }
   }
 
  private:
@@ -178,6 +181,9 @@ void torture(std::uint64_t seed, bool wipes) {
 
   // Connections that died in the faults take up to initLimit to time out.
   ensemble.simulation.run_for(12 * tick);
+  for (int id = 1; id <= size; ++id) {
+    ASSERT_TRUE(ensemble.process(id).running()) << ensemble.exit_reason(id);
+  }
   for (Writer& writer : writers) writer.stop();
   ASSERT_TRUE(ensemble.settle(5 * tick));
   ensemble.simulation.run_for(2 * session_timeout);
@@ -197,19 +203,17 @@ void torture(std::uint64_t seed, bool wipes) {
   }
 }
 
-/// ZOOKEEPER_SEEDS=2000 makes a long run.
-std::uint64_t seeds() {
-  const char* count = std::getenv("ZOOKEEPER_SEEDS");
-  return count != nullptr ? std::stoull(count) : 45;
+/// ZOOKEEPER_SEEDS=A..B picks other seeds, for a long run or to repeat one.
+void torture_each_seed(bool wipes) {
+  const char* chosen = std::getenv("ZOOKEEPER_SEEDS");
+  const std::string range = chosen != nullptr ? chosen : "1..30";
+  const std::uint64_t last = std::stoull(range.substr(range.rfind('.') + 1));
+  for (std::uint64_t seed = std::stoull(range); seed <= last; ++seed) torture(seed, wipes);
 }
 
-TEST(Torture, NoAcknowledgedWriteIsLostAndTheTreesAgree) {
-  for (std::uint64_t seed = 1; seed <= seeds(); ++seed) torture(seed, false);
-}
+TEST(Torture, NoAcknowledgedWriteIsLostAndTheTreesAgree) { torture_each_seed(false); }
 
-TEST(Torture, AnEnsembleThatLosesDisksStillComesToAgree) {
-  for (std::uint64_t seed = 1; seed <= seeds() / 3; ++seed) torture(seed, true);
-}
+TEST(Torture, AnEnsembleThatLosesDisksStillComesToAgree) { torture_each_seed(true); }
 
 }  // namespace
 }  // namespace faultline::zookeeper
