@@ -1,1 +1,1 @@
-faultline_module(chaos . USES model)
+faultline_module(chaos . USES cluster)

@@ -7,7 +7,7 @@
 namespace faultline::sim {
 
 /// Ends a run: it is thrown from the call that was advancing the simulation, which can afterwards
-/// be looked at but not run. what() is "<process>: <what happened>".
+/// be looked at but not run. what() is "<process>: <detail>".
 class RunFailure : public AssertionFailure {
  public:
   enum class Kind {
@@ -16,10 +16,14 @@ class RunFailure : public AssertionFailure {
   };
 
   RunFailure(Kind what_kind, const std::string& where, const std::string& message)
-      : AssertionFailure(where + ": " + message), kind(what_kind), process(where) {}
+      : AssertionFailure(where + ": " + message),
+        kind(what_kind),
+        process(where),
+        detail(message) {}
 
   Kind kind;
   std::string process;
+  std::string detail;
 };
 
 }  // namespace faultline::sim

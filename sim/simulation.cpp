@@ -23,7 +23,9 @@ Simulation::Simulation(std::uint64_t seed, const NetworkProfile& network)
       fabric_(std::make_unique<Fabric>(*scheduler_, network, random_.stream("links"))),
       timers_(std::make_unique<TimerQueue>(*scheduler_, "the harness")) {}
 
-Simulation::~Simulation() {
+Simulation::~Simulation() { shut_down(); }
+
+void Simulation::shut_down() {
   timers_->clear();
   for (const auto& machine : machines_) machine->dismantle();
 }

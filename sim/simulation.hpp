@@ -48,6 +48,8 @@ class Simulation {
   void run_for(Duration duration);
   /// Asks `done` after every event. False if `limit` passed first.
   bool run_until(const std::function<bool()>& done, Duration limit = 60s);
+  /// Destroys every service and timer without telling anyone, as the destructor does.
+  void shut_down();
 
   // Network faults act between each machine of one set and each of the other. The sets may
   // overlap: a machine always reaches itself.

@@ -30,7 +30,7 @@ void Scheduler::continue_chain(std::uint32_t length, const std::string& process)
   chain_ = length;
   if (length < longest_chain) return;
   throw RunFailure(RunFailure::Kind::livelock, process,
-                   "livelock: a million callbacks in a row each set off the next without waiting");
+                   "a million callbacks in a row each set off the next without waiting");
 }
 
 void Scheduler::arm(Wakeup& wakeup, Time time) {

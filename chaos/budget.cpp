@@ -1,0 +1,70 @@
+#include "chaos/budget.hpp"
+
+#include "scenarios/cluster/layout.hpp"
+
+namespace faultline::chaos {
+
+using scenario::Target;
+using scenario::TargetKind;
+
+Tier tier_of(const Target& target) {
+  switch (target.kind) {
+    case TargetKind::zookeeper:
+    case TargetKind::zookeeper_leader: return Tier::zookeepers;
+    case TargetKind::producer:
+    case TargetKind::consumer: return Tier::clients;
+    default: return Tier::brokers;
+  }
+}
+
+std::vector<Target> single_targets(const Target& target, const scenario::Scenario& scenario) {
+  const scenario::ClusterSpec& cluster = scenario.cluster;
+  std::vector<Target> singles;
+  const auto add_servers = [&](TargetKind kind, std::int32_t count) {
+    for (std::int32_t id = 1; id <= count; ++id) {
+      if (target.kind == TargetKind::rack && rack_of(cluster, id) != target.name) continue;
+      singles.push_back({.kind = kind, .number = id});
+    }
+  };
+  switch (target.kind) {
+    case TargetKind::brokers: add_servers(TargetKind::broker, cluster.brokers); break;
+    case TargetKind::zookeepers: add_servers(TargetKind::zookeeper, cluster.zookeepers); break;
+    case TargetKind::rack:
+      add_servers(TargetKind::broker, cluster.brokers);
+      add_servers(TargetKind::zookeeper, cluster.zookeepers);
+      break;
+    case TargetKind::followers:
+      singles.assign(scenario.find_topic(target.name)->replication_factor - 1,
+                     {TargetKind::follower, target.name, target.number});
+      break;
+    case TargetKind::clients:
+      for (const auto& spec : scenario.producers)
+        singles.push_back({TargetKind::producer, spec.name});
+      for (const auto& spec : scenario.groups) singles.push_back({TargetKind::consumer, spec.name});
+      break;
+    default: singles.push_back(target);
+  }
+  return singles;
+}
+
+void Budget::spend(const Target& target, Duration from, Duration to) {
+  if (tier_of(target) != Tier::clients) outages_.push_back({target, from, to});
+}
+
+bool Budget::allows(const Target& target, Duration from, Duration to) const {
+  if (tier_of(target) == Tier::clients) return true;
+  const bool by_number = target.kind == TargetKind::broker || target.kind == TargetKind::zookeeper;
+  std::int32_t down = 0;
+  for (const Outage& outage : outages_) {
+    if (outage.to < from || outage.from > to || tier_of(outage.target) != tier_of(target)) continue;
+    if (by_number && outage.target == target) return false;
+    ++down;
+  }
+  return down < max_down_;
+}
+
+void Budget::advance_to(Duration time) {
+  std::erase_if(outages_, [&](const Outage& outage) { return outage.to < time; });
+}
+
+}  // namespace faultline::chaos

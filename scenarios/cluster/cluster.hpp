@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/runtime/payload.hpp"
+#include "scenarios/cluster/layout.hpp"
+
+namespace faultline::scenario {
+
+/// The nodes of lay_out(), somewhere they can be run and harmed. What happens to them when is for
+/// conduct() to say.
+class Cluster {
+ public:
+  virtual ~Cluster() = default;
+
+  /// From any origin. It moves only in run_for().
+  virtual Duration now() const = 0;
+  virtual void run_for(Duration duration) = 0;
+
+  /// Starts the servers, then creates the topics, then starts the clients.
+  virtual void start() = 0;
+  /// What start-up is waiting for. None once the clients are ready to go.
+  virtual std::optional<std::string> awaited() const = 0;
+  /// Now is time 0.
+  virtual void go() = 0;
+
+  virtual bool running(NodeIndex node) const = 0;
+  /// Stops a node cleanly and starts it again.
+  virtual void restart(NodeIndex node) = 0;
+  /// Puts `fault` in force on `nodes`, and returns what heals it. `peers` are the other ends of the
+  /// links that a network fault acts on.
+  virtual std::function<void()> apply(const Fault& fault, const NodeSet& nodes,
+                                      const NodeSet& peers) = 0;
+
+  /// Every node that no fault holds down is back at work, and the clients have nothing left to do.
+  virtual bool at_rest() const = 0;
+  /// The segments of one replica, end to end.
+  virtual Payload read_log(BrokerId broker, const TopicPartition& partition) const = 0;
+};
+
+}  // namespace faultline::scenario

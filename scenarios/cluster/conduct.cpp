@@ -1,0 +1,172 @@
+#include "scenarios/cluster/conduct.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/wire/record_batch.hpp"
+#include "scenarios/cluster/aim.hpp"
+#include "scenarios/model/limits.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+constexpr Duration start_up_limit = 5min;
+/// How often the cluster is looked at while it starts and settles.
+constexpr Duration look_interval = 100ms;
+/// A node that has just returned has yet to upset anything, so one calm moment proves little.
+constexpr Duration lasting_calm = 1s;
+
+/// The whole batches of `log` that hold `start` or follow it.
+Payload batches_from(Offset start, Payload log) {
+  Payload batches;
+  std::array<std::uint8_t, wire::batch_header_size> bytes{};
+  const wire::BatchHeader header(bytes.data());
+  while (log.size() >= bytes.size()) {
+    log.peek(bytes);
+    if (!header.well_formed() || header.size() > log.size()) break;
+    Payload batch = log.take(header.size());
+    if (header.end_offset() > start) batches.append(std::move(batch));
+  }
+  return batches;
+}
+
+class Conductor {
+ public:
+  Conductor(const Stage& stage, Cluster& cluster)
+      : stage_(stage),
+        scenario_(stage.scenario),
+        cluster_(cluster),
+        nodes_(lay_out(scenario_)),
+        aim_(scenario_, nodes_, stage.witness,
+             [&cluster](NodeIndex node) { return cluster.running(node); }) {}
+
+  std::optional<std::string> start_up() {
+    const Duration deadline = cluster_.now() + start_up_limit;
+    cluster_.start();
+    while (auto awaited = cluster_.awaited()) {
+      if (cluster_.now() >= deadline) return awaited;
+      cluster_.run_for(look_interval);
+    }
+    time_zero_ = cluster_.now();
+    log("time 0");
+    stage_.judge.time_zero();
+    cluster_.go();
+    return std::nullopt;
+  }
+
+  void play() {
+    for (const Fault& fault : scenario_.faults) at(fault.at, [this, &fault] { fire(fault); });
+    for (NodeIndex node = 0; node < nodes_.size(); ++node) {
+      if (nodes_[node].kind != TargetKind::producer) continue;
+      const ProducerSpec& producer = *scenario_.find_producer(nodes_[node].owner);
+      if (producer.restart_every) plan_restart(node, producer, producer.start);
+    }
+    while (!timeline_.empty()) {
+      const auto next = timeline_.extract(timeline_.begin());
+      run_to(next.key());
+      next.mapped()();
+    }
+    run_to(scenario_.duration);
+  }
+
+  void settle() {
+    log("settling");
+    const Duration end = scenario_.duration + scenario_.settle;
+    Duration last_unsettled = elapsed();
+    while (elapsed() < std::min(end, last_unsettled + lasting_calm)) {
+      run_to(std::min(end, elapsed() + look_interval));
+      if (!cluster_.at_rest() || !stage_.judge.drained()) last_unsettled = elapsed();
+    }
+  }
+
+  void hand_over_final_logs() {
+    const Witness& witness = stage_.witness;
+    for (PartitionIndex index = 0; index < witness.catalog().partition_count(); ++index) {
+      const BrokerId leader = witness.state().partition(index).leader;
+      if (!leader.valid() || !cluster_.running(index_of(leader))) continue;
+      const TopicPartition& partition = witness.catalog().name(index);
+      const Offset start = witness.log_start(leader, partition);
+      const Payload batches = batches_from(start, cluster_.read_log(leader, partition));
+      stage_.judge.final_log(partition, start, batches);
+    }
+  }
+
+ private:
+  Duration elapsed() const { return cluster_.now() - time_zero_; }
+  void at(Duration time, std::function<void()> action) {
+    timeline_.emplace(time, std::move(action));
+  }
+
+  void run_to(Duration time) {
+    while (elapsed() < time) {
+      cluster_.run_for(std::min<Duration>(time - elapsed(), 1s));
+      if (stage_.witness.records_appended() <= limits::records) continue;
+      throw LimitExceeded(fmt::format(
+          "the run went over the limit of {} records; lower the rate, the count or the duration",
+          limits::records));
+    }
+  }
+
+  void plan_restart(NodeIndex node, const ProducerSpec& producer, Duration previous) {
+    const Duration time = previous + *producer.restart_every;
+    if (time >= std::min(producer.stop, scenario_.duration)) return;
+    at(time, [this, node, &producer, time] {
+      cluster_.restart(node);
+      plan_restart(node, producer, time);
+    });
+  }
+
+  void fire(const Fault& fault) {
+    const std::string what = fmt::format("{} on {}", name(fault.kind), to_string(fault.targets[0]));
+    // A stream for each fault, so that taking one out of a scenario leaves the others' choices.
+    Random random = Random(stage_.seed).stream(fmt::format("{} at {}", what, fault.at.count()));
+    const Impact impact = aim_.impact_of(fault, random);
+    const NodeSet named_peers = fault.from.empty() ? NodeSet() : impact.peers;
+    const FaultId id = stage_.judge.fault_applied(fault, names(impact.nodes), names(named_peers));
+    log(what + (impact.nodes.empty() ? " hits nothing" : " begins"));
+    if (impact.nodes.empty()) return;
+
+    auto heal = cluster_.apply(fault, impact.nodes, impact.peers);
+    if (fault.lasts == forever || is_instant(fault.kind)) return;
+    at(std::min(fault.at + fault.lasts, scenario_.duration), [this, id, what, heal] {
+      log(what + " heals");
+      stage_.judge.fault_healed(id);
+      heal();
+    });
+  }
+
+  std::vector<std::string> names(const NodeSet& nodes) const {
+    std::vector<std::string> found;
+    for (const NodeIndex node : nodes) found.push_back(nodes_[node].name);
+    return found;
+  }
+
+  void log(std::string_view text) const {
+    const RunOptions& options = stage_.options;
+    if (!options.logs(harness_name) || options.log_level > LogLevel::info) return;
+    options.log({cluster_.now(), harness_name, LogLevel::info, text});
+  }
+
+  const Stage& stage_;
+  const Scenario& scenario_;
+  Cluster& cluster_;
+  std::vector<NodeSpec> nodes_;
+  Aim aim_;
+  Duration time_zero_{};
+  /// By time since time 0. Actions of one time keep the order they were added in.
+  std::multimap<Duration, std::function<void()>> timeline_;
+};
+
+}  // namespace
+
+std::optional<std::string> conduct(const Stage& stage, Cluster& cluster) {
+  Conductor conductor(stage, cluster);
+  if (auto awaited = conductor.start_up()) return awaited;
+  conductor.play();
+  conductor.settle();
+  conductor.hand_over_final_logs();
+  return std::nullopt;
+}
+
+}  // namespace faultline::scenario

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/runtime/runtime.hpp"
+#include "core/zookeeper/client.hpp"
+#include "scenarios/model/scenario.hpp"
+
+/// What the harness does to a cluster through its protocols, as an operator would. Each errand is a
+/// process that exits cleanly when it has succeeded, and otherwise as failed, with the reason.
+namespace faultline::scenario {
+
+/// Waits until all brokers have joined, so that replicas are placed on all, and creates the topics.
+std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenario,
+                                       std::vector<Endpoint> bootstrap_servers);
+
+/// Takes over the session in `options.resume` and closes it. Its owner finds it expired.
+std::unique_ptr<Service> expire_session(Runtime& runtime, zookeeper::ClientOptions options);
+
+}  // namespace faultline::scenario

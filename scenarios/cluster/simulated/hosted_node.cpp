@@ -1,0 +1,111 @@
+#include "scenarios/cluster/simulated/hosted_node.hpp"
+
+#include "core/broker/broker.hpp"
+#include "core/zookeeper/server.hpp"
+#include "scenarios/cluster/simulated/deployment.hpp"
+#include "scenarios/workload/application.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+/// That of an ordinary quartz crystal.
+constexpr double greatest_clock_drift = 50e-6;
+
+NodeExit to_node_exit(sim::Exit::Cause cause) {
+  if (cause == sim::Exit::Cause::clean) return NodeExit::clean;
+  return cause == sim::Exit::Cause::killed ? NodeExit::killed : NodeExit::failed;
+}
+
+}  // namespace
+
+sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
+                               const sim::Simulation& simulation) {
+  if (!options.logs(node)) return {};
+  auto log = [&options, &simulation, name = std::string(node)](LogLevel level,
+                                                               std::string_view text) {
+    options.log({simulation.now(), name, level, text});
+  };
+  return {.log = log, .log_level = options.log_level};
+}
+
+HostedNode::HostedNode(sim::Simulation& simulation, const Stage& stage, NodeSpec spec)
+    : simulation_(simulation),
+      stage_(stage),
+      spec_(std::move(spec)),
+      machine_(simulation.add_machine(host_name(spec_), machine_profile())),
+      supervisor_(simulation, machine_, spec_.name, process_options()) {}
+
+bool HostedNode::ready() const {
+  if (!supervisor_.up()) return false;
+  return spec_.is_client() ? application_->ready()
+                           : registered_ || spec_.kind == TargetKind::zookeeper;
+}
+
+void HostedNode::go() {
+  time_zero_ = simulation_.now();
+  if (application_ != nullptr) supervisor_.process().execute([&] { application_->go(0s); });
+}
+
+bool HostedNode::at_rest() const {
+  if (supervisor_.held_down()) return true;
+  return spec_.is_client() ? supervisor_.up() && application_->idle() : ready();
+}
+
+sim::MachineProfile HostedNode::machine_profile() const {
+  const double draw = simulation_.random("drift of " + host_name(spec_)).fraction();
+  return {.rack = spec_.rack,
+          .disk = disk_profile(stage_.scenario.cluster.disk),
+          .clock_drift = (2 * draw - 1) * greatest_clock_drift};
+}
+
+sim::ProcessOptions HostedNode::process_options() {
+  sim::ProcessOptions options = logging_as(spec_.name, stage_.options, simulation_);
+  options.factory = [this](Runtime& runtime) { return build(runtime); };
+  options.observer = this;
+  options.on_exit = [this](const sim::Exit& exit) { on_exit(exit); };
+  return options;
+}
+
+std::unique_ptr<Service> HostedNode::build(Runtime& runtime) {
+  ++lives_;
+  runtime.log(LogLevel::info, "process starts, life {}", lives_);
+  stage_.judge.node_started(spec_.name);
+  if (spec_.is_client()) return build_client(runtime);
+  const ClusterSpec& cluster = stage_.scenario.cluster;
+  if (spec_.kind == TargetKind::zookeeper) {
+    return std::make_unique<zookeeper::Server>(runtime, zookeeper_settings(cluster, spec_));
+  }
+  return std::make_unique<broker::Broker>(runtime, broker_settings(cluster, spec_));
+}
+
+std::unique_ptr<Service> HostedNode::build_client(Runtime& runtime) {
+  const Scenario& scenario = stage_.scenario;
+  History& history = stage_.judge.history();
+  Launch launch{spec_.number, lives_, bootstrap_servers(scenario.cluster)};
+  auto application =
+      spec_.kind == TargetKind::producer
+          ? start_producer(runtime, *scenario.find_producer(spec_.owner), scenario.duration,
+                           std::move(launch), history)
+          : start_consumer(runtime, *scenario.find_group(spec_.owner), std::move(launch), history);
+  if (time_zero_) application->go(simulation_.now() - *time_zero_);
+  application_ = application.get();
+  return application;
+}
+
+void HostedNode::on_exit(const sim::Exit& exit) {
+  application_ = nullptr;
+  session_.reset();
+  registered_ = false;
+  stage_.judge.node_exited(spec_.name, to_node_exit(exit.cause), exit.reason);
+}
+
+void HostedNode::observe(const Event& event) {
+  event.match([&](const event::BrokerRegistered&) { registered_ = true; },
+              [&](const event::ZooKeeperSessionEstablished& established) {
+                session_ = {zookeeper::SessionId{established.session},
+                            std::string(established.password)};
+              });
+  stage_.witness.observe(event);
+}
+
+}  // namespace faultline::scenario

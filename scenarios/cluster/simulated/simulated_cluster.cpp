@@ -1,0 +1,158 @@
+#include "scenarios/cluster/simulated/simulated_cluster.hpp"
+
+#include <algorithm>
+
+#include "scenarios/cluster/errands.hpp"
+#include "scenarios/cluster/simulated/deployment.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+/// This share of a server's kills lands inside a handler, at one of its next few disk calls.
+constexpr double kills_at_a_disk_call = 1.0 / 3;
+constexpr std::uint64_t furthest_disk_call = 4;
+
+sim::Fault jump_clock(sim::Machine& machine, Duration by) {
+  machine.jump_clock(by);
+  return sim::Fault([&machine, by] { machine.jump_clock(-by); });
+}
+
+}  // namespace
+
+SimulatedCluster::SimulatedCluster(sim::Simulation& simulation, const Stage& stage)
+    : simulation_(simulation),
+      stage_(stage),
+      harness_(simulation.add_machine(std::string(harness_name))) {
+  for (const NodeSpec& spec : lay_out(stage.scenario)) nodes_.emplace_back(simulation, stage, spec);
+}
+
+void SimulatedCluster::start() {
+  for (HostedNode& node : nodes_) {
+    if (!node.spec().is_client()) node.supervisor().start();
+  }
+  run_errand(
+      [&scenario = stage_.scenario](Runtime& runtime) {
+        return create_topics(runtime, scenario, bootstrap_servers(scenario.cluster));
+      },
+      [this](const sim::Exit& exit) { on_topics_created(exit); });
+}
+
+void SimulatedCluster::on_topics_created(const sim::Exit& exit) {
+  topic_creation_ = exit;
+  topics_created_at_ = now();
+  if (exit.cause != sim::Exit::Cause::clean) return;
+  for (HostedNode& node : nodes_) {
+    if (node.spec().is_client()) node.supervisor().start();
+  }
+}
+
+std::optional<std::string> SimulatedCluster::awaited() const {
+  const auto late = std::ranges::find_if_not(nodes_, &HostedNode::ready);
+  if (late != nodes_.end() && !late->spec().is_client()) return late->spec().name;
+  if (!topic_creation_) return "the topics";
+  if (topic_creation_->cause != sim::Exit::Cause::clean) {
+    return "the topics: " + topic_creation_->reason;
+  }
+  if (late != nodes_.end()) return late->spec().name;
+  // A fetch of an empty log leaves no event. But by now a follower that asked before its leader had
+  // heard of the partition has asked again. Huge back-offs are not waited out.
+  const BrokerSettings& broker = stage_.scenario.cluster.broker;
+  const Duration longest_pause = broker.replica_fetch_backoff + broker.replica_fetch_wait_max;
+  if (now() < topics_created_at_ + std::min<Duration>(longest_pause, 1min)) return "the followers";
+  return std::nullopt;
+}
+
+void SimulatedCluster::go() {
+  for (HostedNode& node : nodes_) node.go();
+}
+
+std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet& nodes,
+                                              const NodeSet& peers) {
+  const auto parts = faults_.emplace(faults_.end());
+  if (peers.empty()) {
+    for (const NodeIndex node : nodes) parts->push_back(harm_node(fault, nodes_[node]));
+  } else {
+    parts->push_back(harm_links(fault, machines_of(nodes), machines_of(peers)));
+  }
+  return [this, parts] {
+    for (sim::Fault& part : *parts) part.heal();
+    faults_.erase(parts);
+  };
+}
+
+bool SimulatedCluster::at_rest() const { return std::ranges::all_of(nodes_, &HostedNode::at_rest); }
+
+Payload SimulatedCluster::read_log(BrokerId broker, const TopicPartition& partition) const {
+  const sim::Machine& machine = nodes_[index_of(broker)].machine();
+  const std::string directory = fmt::format("{}/{}/", broker_log_dir, partition);
+  Payload segments;
+  for (const std::string& file : machine.list_files(directory)) {
+    if (file.ends_with(".log")) segments.append(machine.read_file(directory + file).value());
+  }
+  return segments;
+}
+
+void SimulatedCluster::run_errand(std::function<std::unique_ptr<Service>(Runtime&)> factory,
+                                  std::function<void(const sim::Exit&)> on_exit) {
+  sim::ProcessOptions options = logging_as(harness_name, stage_.options, simulation_);
+  options.factory = std::move(factory);
+  options.on_exit = std::move(on_exit);
+  harness_.add_process(std::string(harness_name), std::move(options)).start();
+}
+
+sim::Machines SimulatedCluster::machines_of(const NodeSet& nodes) const {
+  sim::Machines machines;
+  for (const NodeIndex node : nodes) machines.push_back(&nodes_[node].machine());
+  return machines;
+}
+
+sim::Fault SimulatedCluster::harm_links(const Fault& fault, const sim::Machines& some,
+                                        const sim::Machines& others) {
+  switch (fault.kind) {
+    case FaultKind::network_partition:
+      return fault.one_way ? simulation_.partition_one_way(some, others)
+                           : simulation_.partition(some, others);
+    case FaultKind::slow_network: return simulation_.slow_network(some, others, fault.latency);
+    case FaultKind::packet_loss: return simulation_.lose_packets(some, others, fault.probability);
+    case FaultKind::reset_connections: simulation_.reset_connections(some, others); return {};
+    default: fail_assertion(__FILE__, __LINE__, "not a fault on links");
+  }
+}
+
+sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
+  Supervisor& supervisor = node.supervisor();
+  switch (fault.kind) {
+    case FaultKind::kill: return kill(node);
+    case FaultKind::stop: return supervisor.stop();
+    case FaultKind::power_loss: return supervisor.lose_power();
+    case FaultKind::wipe: return supervisor.wipe();
+    case FaultKind::pause: return supervisor.pause();
+    case FaultKind::expire_session: expire_session_of(node); return {};
+    case FaultKind::clock_jump: return jump_clock(node.machine(), fault.by);
+    case FaultKind::slow_disk: return node.machine().slow_disk(fault.latency);
+    case FaultKind::disk_full: return supervisor.endure(node.machine().fill_disk());
+    case FaultKind::disk_error: return supervisor.endure(node.machine().break_disk());
+    default: fail_assertion(__FILE__, __LINE__, "not a fault on a node");
+  }
+}
+
+sim::Fault SimulatedCluster::kill(HostedNode& node) {
+  Random random = simulation_.random(fmt::format("kill {} at {}", node.spec().name, now().count()));
+  if (node.spec().is_client() || !random.chance(kills_at_a_disk_call)) {
+    return node.supervisor().kill();
+  }
+  const auto nth = static_cast<int>(1 + random.below(furthest_disk_call));
+  return node.supervisor().kill_at_disk_call(nth);
+}
+
+void SimulatedCluster::expire_session_of(const HostedNode& broker) {
+  if (!broker.session()) return;
+  const ClusterSpec& cluster = stage_.scenario.cluster;
+  const zookeeper::ClientOptions options{
+      .servers = zookeeper_servers(cluster),
+      .session_timeout = cluster.broker.zookeeper_session_timeout,
+      .resume = *broker.session()};
+  run_errand([options](Runtime& runtime) { return expire_session(runtime, options); });
+}
+
+}  // namespace faultline::scenario
