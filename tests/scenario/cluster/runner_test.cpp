@@ -1,0 +1,62 @@
+#include <gmock/gmock.h>
+
+#include "scenarios/cluster/run.hpp"
+#include "scenarios/model/load.hpp"
+
+namespace faultline::scenario {
+namespace {
+
+/// Twenty quiet seconds, but for a fault on the leader that lasts from 2 s to 7 s.
+Scenario with_fault_on_leader(std::string_view kind, std::string_view values = "") {
+  const std::string text = fmt::format(
+      R"({{"duration": "20s", "cluster": {{"config": {{"zookeeper.session.timeout.ms": 4000}}}},
+        "topics": {{"orders": {{"replication_factor": 3,
+                              "config": {{"min.insync.replicas": 2, "flush.messages": 1}}}}}},
+        "producers": {{"app": {{"topic": "orders", "rate": 20}}}},
+        "groups": {{"billing": {{"topics": ["orders"]}}}},
+        "faults": [{{"at": "2s", "for": "5s", "target": "leader:orders-0", "kind": "{}" {}}}]}})",
+      kind, values);
+  return load(text, "test")->scenario;
+}
+
+TEST(Runner, EachFaultThatHarmsALeaderIsFeltAndSurvived) {
+  const RunResult unharmed = run(with_fault_on_leader("clock-jump", R"(, "by": "1s")"), 1);
+  const std::pair<std::string_view, std::string_view> faults[] = {
+      {"kill", ""},
+      {"stop", ""},
+      {"power-loss", ""},
+      {"wipe", ""},
+      {"pause", ""},
+      {"expire-session", ""},
+      {"network-partition", ""},
+      {"slow-network", R"(, "latency": "100ms")"},
+      {"packet-loss", R"(, "probability": 0.2)"},
+      {"reset-connections", ""},
+      {"slow-disk", R"(, "latency": "100ms")"},
+      {"disk-full", ""},
+      {"disk-error", ""}};
+  for (const auto& [kind, values] : faults) {
+    SCOPED_TRACE(kind);
+    const RunResult result = run(with_fault_on_leader(kind, values), 1);
+    EXPECT_TRUE(result.passed()) << result.violations[0].message;
+    EXPECT_EQ(result.faults.size(), 1U);
+    EXPECT_EQ(result.totals.records.consumed, 400);
+    EXPECT_GT(result.totals.ack_latency.max, 2 * unharmed.totals.ack_latency.max);
+    EXPECT_LT(result.simulation.simulated, 1min);
+  }
+}
+
+TEST(Runner, ReadingOneNodesLogDoesNotChangeTheRun) {
+  const Scenario scenario = with_fault_on_leader("kill");
+  std::vector<std::string> nodes;
+  const RunOptions options{.log = [&](const LogLine& line) { nodes.emplace_back(line.node); },
+                           .log_level = LogLevel::debug,
+                           .log_node = "broker-2"};
+  const std::uint64_t hash = run(scenario, 1).trace_hash;
+  EXPECT_EQ(run(scenario, 1, options).trace_hash, hash);
+  EXPECT_NE(run(scenario, 2).trace_hash, hash);
+  EXPECT_THAT(nodes, testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each("broker-2")));
+}
+
+}  // namespace
+}  // namespace faultline::scenario
