@@ -1,6 +1,7 @@
 #include "sim/scheduler/scheduler.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/failure.hpp"
 
