@@ -133,8 +133,8 @@ bool rests_on_safer_rule(const RunResult& run) {
 
 std::string behaviour_note(Colour colour) {
   return painted(
-             "To judge Apache Kafka's settings, --set cluster.behaves_like=kafka-4 or kafka-3: "
-             "faultline is safer",
+             "Apache Kafka is less safe: to judge it, --set cluster.behaves_like=kafka-4 "
+             "or kafka-3",
              style::faint, colour) +
          '\n';
 }

@@ -1,6 +1,7 @@
 #include "scenarios/checks/chronicle.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "scenarios/checks/fault_wording.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -54,7 +55,7 @@ void Chronicle::note_recovery(const event::LogOpened& opened) {
   const ReplicaLog* before = index ? evidence_.replicas.find(*index, opened.broker) : nullptr;
   if (!before || opened.end >= before->content.end()) return;
   note_partition(Kind::records_dropped, opened.partition,
-                 fmt::format("{} recovers without its last {}", broker_node(opened.broker),
+                 fmt::format("{} recovers with {} missing", broker_node(opened.broker),
                              count_of(before->content.end() - opened.end, "record")));
 }
 
@@ -164,6 +165,10 @@ std::vector<StoryLine> Chronicle::story_of(const Finding& finding) const {
     const Duration distance = std::max(focus - entry.until, Duration::zero());
     by_cost.emplace_back(distance + cost_of_a_rank * static_cast<int>(entry.kind), index);
   }
+  std::ranges::sort(by_cost);
+  // One line of each kind tells more than many of one.
+  std::map<Kind, int> ahead;
+  for (auto& [cost, index] : by_cost) cost += cost_of_a_rank * ahead[entries_[index].kind]++;
   std::ranges::sort(by_cost);
   by_cost.resize(std::min(by_cost.size(), most_story_lines));
   std::ranges::sort(by_cost, {}, [](const auto& chosen) { return chosen.second; });

@@ -48,7 +48,7 @@ class ExpectedFigures final : public Check {
     const bool all_paced = std::ranges::all_of(evidence_.scenario.producers, [](const auto& spec) {
       return spec.records_per_s.has_value();
     });
-    if (all_paced && figures.throughput.records == figures.records.sent) {
+    if (all_paced && figures.throughput.records_per_s() >= 0.99 * offered) {
       return {fmt::format("the producers sent only {} records/s", rate_text(offered)),
               "a higher rate or count"};
     }
@@ -77,20 +77,22 @@ class ExpectedFigures final : public Check {
   }
 
   Excuse latency_excuse(const WorstMoment& worst) const {
-    if (worst.period.length() >= 1s) return failover_excuse();
+    // A partition that went on acknowledging was slow, and was not waiting for a failover.
+    const Duration outage = worst_.outage.period.length();
+    if (outage >= 1s && 2 * outage >= worst.period.length()) return failover_excuse();
     if (worst.partition &&
         evidence_.catalog.spec_of(*worst.partition).settings.flush_messages <= 1) {
       return {"with flush.messages=1, a write waits for the slowest disk in the ISR",
               "a higher flush.messages, or a faster cluster.disk"};
     }
-    return {"a write waits for its batch to fill and, under acks=all, for the slowest replica",
-            "a lower linger.ms, or less load on each broker"};
+    return {"a record waits for its batch, for the slowest replica, and for a busy consumer",
+            "a lower linger.ms, or more partitions, brokers or consumers"};
   }
 
   Excuse failover_excuse() const {
     const BrokerSettings& broker = evidence_.scenario.cluster.broker;
     return {fmt::format("records wait while the cluster takes {} to notice a lost broker and {} to "
-                        "drop a stalled follower, and while it cannot keep up",
+                        "drop a stalled follower",
                         duration_text(broker.zookeeper_session_timeout),
                         duration_text(broker.replica_lag_time_max)),
             "a lower zookeeper.session.timeout.ms or replica.lag.time.max.ms"};

@@ -53,13 +53,6 @@ Ruling rule_on_slow_replica(const Scenario& scenario, Duration appended_at, Dura
 Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Duration advanced_at,
                           Duration now) {
   const ConsumerSettings& settings = group.settings;
-  const GroupSettings& limits = scenario.cluster.broker.groups;
-  if (settings.session_timeout < limits.group_min_session_timeout ||
-      settings.session_timeout > limits.group_max_session_timeout) {
-    return Excuse{
-        fmt::format("brokers refuse the session time-out of group \"{}\"", group.name),
-        fmt::format("--set session.timeout.ms={}", to_millis(limits.group_min_session_timeout))};
-  }
   if (settings.auto_offset_reset == AutoOffsetReset::none) {
     return Excuse{fmt::format("group \"{}\" has auto.offset.reset=none", group.name),
                   "--set auto.offset.reset=earliest"};
