@@ -10,6 +10,7 @@ Caller::Caller(Node& node, const ApiTable& apis, Audience audience,
     : node_(node),
       apis_(apis),
       audience_(audience),
+      host_("/" + connection->peer_host()),
       on_gone_(std::move(on_gone)),
       timer_(node.runtime.clock(), [this] { on_timer(); }) {
   channel_.emplace(

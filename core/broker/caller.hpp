@@ -27,6 +27,8 @@ class Caller {
          std::unique_ptr<Connection> connection, std::function<void()> on_gone);
 
   Audience audience() const { return audience_; }
+  /// With a slash in front, as Kafka shows a client's host.
+  const std::string& host() const { return host_; }
   const wire::RequestHeader& header() const { return header_; }
   std::int16_t version() const { return header_.api_version; }
   Scope& scope() { return scope_; }
@@ -62,6 +64,7 @@ class Caller {
   Node& node_;
   const ApiTable& apis_;
   Audience audience_;
+  std::string host_;
   std::function<void()> on_gone_;
   std::optional<wire::Channel> channel_;
   std::optional<replication::FetchSession> fetch_session_;

@@ -34,4 +34,8 @@ inline std::error_code error_of(long result) {
   return result < 0 ? last_error() : std::error_code();
 }
 
+inline bool would_block(std::error_code error) {
+  return error == std::errc::resource_unavailable_try_again;
+}
+
 }  // namespace faultline::host

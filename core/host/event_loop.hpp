@@ -13,6 +13,8 @@ class Observer;
 
 namespace faultline::host {
 
+class HostRuntime;
+
 /// How a loop ended. A broken invariant, or any other exception, is a failure with its message.
 struct Exit {
   ExitStatus status = ExitStatus::clean;
@@ -74,8 +76,7 @@ class EventLoop {
   Result<std::unique_ptr<Connection>> standard_input();
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<HostRuntime> runtime_;
 };
 
 }  // namespace faultline::host

@@ -45,6 +45,9 @@ class Connection {
 
   /// While reading is off no on_data comes, the buffers fill, and in the end the peer stalls.
   virtual void set_reading(bool reading) = 0;
+
+  /// Where an accepted connection came from: an IP address, or a simulated machine's name.
+  virtual std::string peer_host() const = 0;
 };
 
 /// Dropping it stops accepting.
@@ -73,6 +76,8 @@ template <>
 struct fmt::formatter<faultline::Endpoint> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
   auto format(const faultline::Endpoint& endpoint, format_context& context) const {
+    const bool ipv6 = endpoint.host.find(':') != std::string::npos && endpoint.host[0] != '[';
+    if (ipv6) return fmt::format_to(context.out(), "[{}]:{}", endpoint.host, endpoint.port);
     return fmt::format_to(context.out(), "{}:{}", endpoint.host, endpoint.port);
   }
 };

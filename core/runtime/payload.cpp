@@ -7,6 +7,14 @@
 
 namespace faultline {
 
+// An empty slice that points at the range, so that pieces in memory pay for no second kind.
+Payload::Payload(const std::shared_ptr<const FileRange>& range) : size_(range->size) {
+  if (size_ == 0) return;
+  const auto* address = reinterpret_cast<const std::uint8_t*>(range.get());
+  pieces_.emplace_back(std::shared_ptr<const std::uint8_t[]>(range, address),
+                       ByteView(address, std::size_t{0}));
+}
+
 Payload& Payload::operator=(Payload&& other) noexcept {
   pieces_ = std::move(other.pieces_);
   other.pieces_.clear();
@@ -22,8 +30,11 @@ void Payload::append(Bytes bytes) {
 }
 
 void Payload::append(Payload other) {
+  size_ += other.size_;
   for (std::size_t i = other.first_; i < other.pieces_.size(); ++i) {
-    append(std::move(other.pieces_[i]));
+    Bytes& piece = other.pieces_[i];
+    const bool joined = !pieces_.empty() && !piece.empty() && pieces_.back().extend(piece);
+    if (!joined) pieces_.push_back(std::move(piece));
   }
 }
 
@@ -51,6 +62,7 @@ void Payload::drop(std::size_t size) {
 void Payload::peek(std::span<std::uint8_t> into) const {
   FAULTLINE_ASSERT(into.size() <= size_, "peeked at {} of {} bytes", into.size(), size_);
   for (const Bytes* piece = pieces().data(); !into.empty(); ++piece) {
+    FAULTLINE_ASSERT(!piece->empty(), "peeked at a file range");
     const std::size_t size = std::min(into.size(), piece->size());
     std::memcpy(into.data(), piece->data(), size);
     into = into.subspan(size);
@@ -66,6 +78,7 @@ Bytes Payload::take_from_first_piece(std::size_t most) {
     size_ -= most;
     return taken;
   }
+  FAULTLINE_ASSERT(!piece.empty(), "took bytes from a file range");
   Bytes taken = std::move(piece);
   size_ -= taken.size();
   // Spent slots are reclaimed once they are half of all, which costs a constant for each piece.

@@ -8,12 +8,21 @@
 
 namespace faultline {
 
+/// Bytes that stay in their file until a socket takes them: what File::share gives on a real node.
+/// Only the runtime that made one knows what is behind it.
+struct FileRange {
+  std::size_t size = 0;
+};
+
 /// A run of bytes held as a chain of shared slices, so that a record batch passes from a socket to
 /// a file and on to other sockets without being copied. Also serves as a queue of bytes.
+///
+/// One that holds a FileRange can be copied, appended and sent, but not read or cut.
 class Payload {
  public:
   Payload() = default;
   Payload(Bytes bytes) { append(std::move(bytes)); }
+  explicit Payload(const std::shared_ptr<const FileRange>& range);
   Payload(const Payload&) = default;
   Payload& operator=(const Payload&) = default;
   Payload(Payload&& other) noexcept { *this = std::move(other); }
@@ -21,9 +30,13 @@ class Payload {
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  /// None of them is empty.
+  /// None of them is empty, except one that stands for a FileRange.
   std::span<const Bytes> pieces() const {
     return {pieces_.data() + first_, pieces_.size() - first_};
+  }
+  /// The range that one of pieces() stands for and keeps alive, if it does.
+  static const FileRange* file_range(const Bytes& piece) {
+    return piece.empty() ? reinterpret_cast<const FileRange*>(piece.data()) : nullptr;
   }
 
   /// Neighbouring slices of one buffer join again, so a split in transit leaves no trace.

@@ -24,6 +24,7 @@ class Socket::Descriptor final : public Connection {
     socket_.reading_ = reading;
     socket_.announce_news();
   }
+  std::string peer_host() const override { return socket_.link_.to.name; }
 
  private:
   Socket& socket_;

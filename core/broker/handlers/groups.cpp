@@ -33,8 +33,9 @@ void serve_find_coordinator(Node& node, Caller& caller, wire::FindCoordinatorReq
 template <class Request>
 void serve_by_coordinator(Node& node, Caller& caller, Request& request) {
   const std::string client_id = caller.header().client_id.value_or("");
-  node.groups.handle(request, {.client_id = client_id, .version = caller.version()},
-                     caller.reply_callback<Request>());
+  node.groups.handle(
+      request, {.client_id = client_id, .client_host = caller.host(), .version = caller.version()},
+      caller.reply_callback<Request>());
 }
 
 }  // namespace
