@@ -27,6 +27,10 @@ std::optional<Answer> check_position(Replica& replica,
   if (wanted.last_fetched_epoch.valid()) {
     const auto [epoch, end] = log.end_of_epoch(wanted.last_fetched_epoch);
     if (!epoch.valid()) return out_of_range;
+    // Retention has taken that epoch, so nothing that the fetcher holds can be vouched for.
+    const bool forgotten = log.start_offset() > Offset(0) &&
+                           wanted.last_fetched_epoch < log.epoch_at(log.start_offset());
+    if (forgotten) return out_of_range;
     if (epoch < wanted.last_fetched_epoch || end < wanted.fetch_offset) {
       Answer diverged = answer_from(replica);
       diverged.diverging_epoch = {epoch, end};

@@ -11,7 +11,16 @@ class ConsumerGroups final : public Check {
   ConsumerGroups(const Evidence& evidence, Findings& findings)
       : evidence_(evidence),
         findings_(findings),
-        readings_(evidence.catalog.subscriptions().size()) {}
+        readings_(evidence.catalog.subscriptions().size()),
+        highest_starts_(evidence.catalog.partition_count()) {}
+
+  void observe(const Event& event) override {
+    event.match([&](const event::LogStartMoved& moved) {
+      const auto partition = evidence_.catalog.find(moved.partition);
+      if (partition)
+        highest_starts_[*partition] = std::max(highest_starts_[*partition], moved.start);
+    });
+  }
 
   void assigned(ConsumerLife consumer, std::span<const SubscriptionIndex> owned) override {
     const ConsumerEntry& member = ledger_.consumer(consumer);
@@ -115,6 +124,11 @@ class ConsumerGroups final : public Check {
     const auto [group, partition] = evidence_.subscription(subscription);
     Missed& missed = missed_.try_emplace(group, evidence_.catalog).first->second;
     const Duration sent = ledger_.record(id).sent;
+    // A new leader can still hold what retention had taken from the one that the group read.
+    if (offset < highest_starts_[partition] &&
+        evidence_.contract.may_expire(partition, evidence_.now() - sent)) {
+      return;
+    }
     const auto covers = [&](Leap leap) { return leap.from <= offset && offset < leap.to; };
     if (std::ranges::any_of(readings_[subscription].leaps, covers)) {
       return missed.by_reset.add(partition, offset, sent, reset_to_latest_);
@@ -131,6 +145,8 @@ class ConsumerGroups final : public Check {
              "--set auto.offset.reset=earliest"};
   /// By subscription.
   std::vector<Reading> readings_;
+  /// By partition, over all replicas.
+  std::vector<Offset> highest_starts_;
   std::map<GroupIndex, Missed> missed_;
 };
 

@@ -106,5 +106,19 @@ TEST(Replication, AFollowerBehindTheLeadersRetentionStartsAfresh) {
   EXPECT_THAT(cluster.log_of(broker_2, orders), ElementsAre("new"));
 }
 
+TEST(Replication, ADivergedTailIsDroppedEvenIfRetentionHasTakenItsEpochFromTheLeader) {
+  TestCluster cluster(3, {.log_retention_check_interval = 1s});
+  const auto orders = cluster.create_partition({{"retention.ms", "5000"}});
+  sim::Fault isolation = cluster.isolate(broker_1);
+  cluster.produce(orders, "doomed", TestAcks::leader);
+  cluster.run_until_led_by(orders, broker_2);
+  cluster.produce(orders, "expires");
+  cluster.run_for(10s);
+  cluster.produce(orders, "kept");
+  isolation.heal();
+  cluster.run_until_isr_has(orders, 3);
+  EXPECT_THAT(cluster.log_of(broker_1, orders), testing::Not(testing::Contains("doomed")));
+}
+
 }  // namespace
 }  // namespace faultline

@@ -126,5 +126,16 @@ TEST(ConsumerGroupsUnderRetention, RecordsThatExpiredUnreadAreNotOwed) {
   EXPECT_THAT(run.violations(), IsEmpty());
 }
 
+TEST(ConsumerGroupsUnderRetention, NorAreTheyOwedIfALaterLeaderStillHoldsThem) {
+  ScriptedRun run({with_group, "log.retention.bytes=1"});
+  const ConsumerLife member = run.start_reading();
+  run.produce(4);
+  run.orders.move_start(3);
+  run.position(member, 3, PositionSource::out_of_range);
+  run.read(member, 3, 4);
+  run.orders.start = Offset(0);
+  EXPECT_THAT(run.violations(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace faultline::scenario
