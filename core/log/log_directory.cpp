@@ -82,11 +82,12 @@ SegmentIndex LogDirectory::read_index(Offset base, Offset limit) {
 }
 
 void LogDirectory::save_index(Segment& segment, DiskJobs& jobs) {
-  if (auto update = segment.index().take_offset_file_update()) {
-    write(path_of(segment.base(), offset_index_suffix), update->keep, update->bytes, jobs);
-  }
+  // Times first: an offset entry vouches for the time entries up to it.
   if (auto update = segment.index().take_time_file_update()) {
     write(path_of(segment.base(), time_index_suffix), update->keep, update->bytes, jobs);
+  }
+  if (auto update = segment.index().take_offset_file_update()) {
+    write(path_of(segment.base(), offset_index_suffix), update->keep, update->bytes, jobs);
   }
 }
 

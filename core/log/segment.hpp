@@ -33,7 +33,10 @@ class Segment {
   WallTime newest() const;
   /// Whether the file has changed since the last call.
   bool take_unsynced() { return std::exchange(unsynced_, false); }
-  void mark_unsynced() { unsynced_ = true; }
+  void mark_unsynced() {
+    unsynced_ = true;
+    index_.mark_unsynced();
+  }
 
   /// Whether `batch` belongs in a new segment, by size or by age.
   bool full_for(const wire::BatchHeader& batch, const TopicSettings& settings, WallTime now) const;

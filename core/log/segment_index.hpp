@@ -48,6 +48,8 @@ class SegmentIndex {
   /// No record below the result is as new as `time`.
   Offset offset_before(WallTime time) const;
 
+  /// What the files were found to hold may not be durable, so both get an update.
+  void mark_unsynced() { saved_offsets_.stale = saved_times_.stale = true; }
   /// None if the file is up to date. The index counts on the caller to apply it.
   std::optional<Update> take_offset_file_update();
   std::optional<Update> take_time_file_update();
@@ -56,7 +58,7 @@ class SegmentIndex {
   /// How a file stands to the entries in memory.
   struct Saved {
     std::size_t entries = 0;
-    /// It may be missing, or hold more than those.
+    /// It may be missing or unsynced, or hold more than those.
     bool stale = true;
 
     void limit_to(std::size_t count);
