@@ -44,3 +44,39 @@ faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+
+get_directory_property(core_modules DIRECTORY "${PROJECT_SOURCE_DIR}/core" BUILDSYSTEM_TARGETS)
+list(REMOVE_ITEM core_modules faultline_host)
+list(TRANSFORM core_modules REPLACE ".+" "$<TARGET_FILE:\\0>")
+list(JOIN core_modules ":" core_libraries)
+add_library(seam_offender STATIC unit/seam/offender.cpp)
+add_test(NAME seam
+         COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/unit/seam/symbols_test.py")
+set_tests_properties(seam PROPERTIES
+  ENVIRONMENT "NM=${CMAKE_NM};CORE=${core_libraries};OFFENDER=$<TARGET_FILE:seam_offender>")
+
+# faultline_seeds(NAME [OPTION...])
+#
+# A slow test, which only `tools/test --all` runs: the reference scenario on 500 seeds.
+function(faultline_seeds name)
+  add_test(NAME ${name} COMMAND faultline run reference --seeds 1..500 ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS slow RUN_SERIAL ON TIMEOUT 3600)
+endfunction()
+
+faultline_seeds(seeds)
+faultline_seeds(seeds_all_down --set chaos.max_down=3)
+set(with_power_loss kill stop pause network-partition slow-disk slow-network reset-connections
+                    power-loss)
+list(JOIN with_power_loss "\",\"" with_power_loss)
+faultline_seeds(seeds_power_loss --set chaos.max_down=3 --set log.flush.interval.messages=1
+                --set "chaos.kinds=[\"${with_power_loss}\"]")
+
+add_test(NAME log_model_at_length COMMAND log_tests --gtest_filter=LogModel.*)
+set_tests_properties(log_model_at_length PROPERTIES
+  LABELS slow ENVIRONMENT "RC_PARAMS=seed=2 max_success=10000")
+
+find_package(benchmark REQUIRED)
+file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cpp)
+add_executable(benchmarks ${benchmark_sources})
+target_link_libraries(benchmarks
+  PRIVATE faultline_cluster faultline_chaos faultline_library benchmark::benchmark_main)
