@@ -145,9 +145,8 @@ class Verdicts(CommandTest):
         def limit_cpu():
             resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
 
-        done = self.faultline(
-            "run", "long.json", "small.json", "--seed", "6", "--json", status=3, preexec_fn=limit_cpu
-        )
+        arguments = ["run", "long.json", "small.json", "--seed", "6", "--json"]
+        done = self.faultline(*arguments, status=3, preexec_fn=limit_cpu)
         runs = json.loads(done.stdout)["runs"]
         self.assertEqual([run["verdict"] for run in runs], ["fail", "pass"])
         self.assertIn("long.json --seed 6", done.stderr)
