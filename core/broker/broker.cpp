@@ -6,7 +6,7 @@
 
 namespace faultline::broker {
 
-Broker::Broker(Runtime& runtime, BrokerSettings settings)
+Broker::Broker(Runtime& runtime, BrokerSettings settings, Callback<> before_first_change)
     : runtime_(runtime), settings_(std::move(settings)) {
   const auto identity = log::read_identity(runtime_.disk(), settings_.log_dir, settings_.broker_id);
   if (!identity) {
@@ -14,10 +14,14 @@ Broker::Broker(Runtime& runtime, BrokerSettings settings)
     return;
   }
   const bool is_new = !identity->has_value();
+  auto take_directory = [this, is_new, notify = std::move(before_first_change)]() mutable {
+    notify();
+    is_new ? claim_directory() : recover_logs();
+  };
   membership_ = std::make_unique<Membership>(
       runtime_, settings_, is_new ? "" : (*identity)->cluster_id,
       Membership::Handlers{
-          .on_cluster_found = [this, is_new] { is_new ? claim_directory() : recover_logs(); },
+          .on_cluster_found = std::move(take_directory),
           .on_registered = [this](BrokerEpoch epoch) { node_->replicas.set_broker_epoch(epoch); }});
 }
 
@@ -39,15 +43,34 @@ void Broker::recover_logs() {
 void Broker::serve() {
   node_ = std::make_unique<Node>(runtime_, settings_, *store_, *membership_);
   server_ = std::make_unique<Server>(*node_);
-  for (const auto& [endpoint, audience] :
-       {std::pair(settings_.listener, Audience::clients),
-        std::pair(settings_.inter_broker_listener, Audience::brokers)}) {
-    if (const auto error = server_->listen(endpoint, audience)) {
-      return runtime_.exit(ExitStatus::failed,
-                           fmt::format("cannot listen on {}: {}", endpoint, error.message()));
+  const auto listen = [this](const Endpoint& local, Endpoint& advertised, Audience audience) {
+    const auto port = server_->listen(local, audience);
+    if (!port) {
+      runtime_.exit(ExitStatus::failed,
+                    fmt::format("cannot listen on {}: {}", local, port.error().message()));
+    } else if (advertised.port == 0) {
+      advertised.port = *port;
     }
+    return static_cast<bool>(port);
+  };
+  if (listen(settings_.listener, settings_.advertised_listener, Audience::clients) &&
+      listen(settings_.inter_broker_listener, settings_.advertised_inter_broker_listener,
+             Audience::brokers)) {
+    membership_->enter(store_->clean_shutdown_epoch());
   }
-  membership_->enter(store_->clean_shutdown_epoch());
+}
+
+bool Broker::ready() const {
+  if (stopping_ || !node_) return false;
+  const wire::BrokerInfo* listed = node_->cluster().broker(settings_.broker_id);
+  return listed != nullptr && listed->epoch == membership_->epoch();
+}
+
+Status Broker::status() const {
+  Status status = node_ ? survey(*node_, *store_) : Status();
+  status.ready = ready();
+  status.connections = server_ ? server_->connections() : 0;
+  return status;
 }
 
 void Broker::stop() {

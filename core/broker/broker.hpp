@@ -2,30 +2,34 @@
 
 #include <memory>
 
+#include "core/broker/status.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/runtime/scope.hpp"
 #include "core/settings/broker_settings.hpp"
-
-namespace faultline::log {
-class LogStore;
-}
 
 namespace faultline::broker {
 
 class Handover;
 class Membership;
 class Server;
-struct Node;
 
 /// A Kafka broker, from start to clean stop. It changes nothing in its data directory until
 /// ZooKeeper has shown that the directory is this cluster's. Like Kafka with one log
 /// directory, it exits on any disk error.
 class Broker final : public Service {
  public:
-  Broker(Runtime& runtime, BrokerSettings settings);
+  /// `before_first_change` is called once the directory is known to be the broker's to use.
+  Broker(Runtime& runtime, BrokerSettings settings, Callback<> before_first_change = {});
   ~Broker() override;
 
   void stop() override;
+
+  /// From when the controller has confirmed its registration until its session or it ends.
+  bool ready() const;
+  /// Walks every partition of the cluster.
+  Status status() const;
+  /// An advertised port of 0 is the listener's own once it listens.
+  const BrokerSettings& settings() const { return settings_; }
 
  private:
   void claim_directory();

@@ -15,12 +15,11 @@ Server::Server(Node& node) : node_(node), apis_(node) {
   add_cluster_handlers(apis_);
 }
 
-std::error_code Server::listen(const Endpoint& endpoint, Audience audience) {
+Result<std::uint16_t> Server::listen(const Endpoint& endpoint, Audience audience) {
   auto listener = node_.runtime.network().listen(
       endpoint, [this, audience](auto connection) { accept(std::move(connection), audience); });
   if (!listener) return listener.error();
-  listeners_.push_back(std::move(*listener));
-  return {};
+  return listeners_.emplace_back(std::move(*listener))->port();
 }
 
 void Server::accept(std::unique_ptr<Connection> connection, Audience audience) {

@@ -13,7 +13,9 @@ class Server {
  public:
   explicit Server(Node& node);
 
-  [[nodiscard]] std::error_code listen(const Endpoint& endpoint, Audience audience);
+  /// Gives the port, which the system picks if 0 was asked for.
+  Result<std::uint16_t> listen(const Endpoint& endpoint, Audience audience);
+  std::size_t connections() const { return callers_.size(); }
 
  private:
   void accept(std::unique_ptr<Connection> connection, Audience audience);

@@ -1,5 +1,6 @@
 #include "core/log/identity.hpp"
 
+#include "core/log/log_directory.hpp"
 #include "core/log/text_table.hpp"
 #include "core/runtime/files.hpp"
 #include "core/settings/properties.hpp"
@@ -9,13 +10,29 @@ namespace {
 
 std::string identity_path(const std::string& directory) { return directory + "/meta.properties"; }
 
+/// Recovery would take these for logs of topics that are gone, and delete them.
+std::optional<std::string> find_strangers(Disk& disk, const std::string& directory) {
+  const auto names = disk.list(directory);
+  if (!names) return std::nullopt;
+  for (const std::string& name : *names) {
+    if (!parse_directory_name(name) && !name.ends_with(removed_log_suffix)) continue;
+    return fmt::format(
+        "{} holds {} but no meta.properties; restore that file, or choose an empty directory",
+        directory, name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Result<std::optional<Identity>, std::string> read_identity(Disk& disk, const std::string& directory,
                                                            BrokerId broker) {
   const std::string path = identity_path(directory);
   const auto text = read_file(disk, path);
-  if (!text && text.error() == std::errc::no_such_file_or_directory) return std::nullopt;
+  if (!text && text.error() == std::errc::no_such_file_or_directory) {
+    if (auto problem = find_strangers(disk, directory)) return *problem;
+    return std::nullopt;
+  }
   if (!text) return fmt::format("cannot read {}: {}", path, text.error().message());
 
   auto entries = parse_properties(text->text());

@@ -13,6 +13,9 @@ namespace faultline::log {
 /// The partition that a directory called "orders-3" holds.
 std::optional<TopicPartition> parse_directory_name(std::string_view name);
 
+/// Ends the name of a log's directory that is being deleted.
+inline constexpr std::string_view removed_log_suffix = "-delete";
+
 /// One log's files by name. Disk errors go to the Storage.
 class LogDirectory {
  public:

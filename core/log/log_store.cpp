@@ -13,7 +13,6 @@ namespace {
 constexpr std::string_view marker_name = ".kafka_cleanshutdown";
 constexpr std::string_view marker_prefix = R"({"version":0,"brokerEpoch":)";
 constexpr std::string_view topic_ids_name = "topic-ids";
-constexpr std::string_view removed_log_suffix = "-delete";
 
 BrokerEpoch parse_marker(std::string_view text) {
   if (!text.starts_with(marker_prefix) || !text.ends_with('}')) return {};

@@ -93,7 +93,8 @@ std::pair<std::string_view, std::string_view> split_entry(std::string_view entry
 
 }  // namespace
 
-Result<Properties, SettingError> parse_properties(std::string_view text) {
+Result<Properties, SettingError> parse_properties(std::string_view text,
+                                                  std::vector<std::string>* repeated) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
@@ -107,10 +108,12 @@ Result<Properties, SettingError> parse_properties(std::string_view text) {
     if (!name || !value) {
       return SettingError{std::string(escaped_name), "\\u needs four hexadecimal digits"};
     }
+    std::string& kept = properties.emplace(*name, *value).first->second;
+    if (kept == *value) continue;
     // The values stay out of the message, since real files hold passwords.
-    if (properties.emplace(*name, *value).first->second != *value) {
-      return SettingError{*name, "given twice, with different values"};
-    }
+    if (repeated == nullptr) return SettingError{*name, "given twice, with different values"};
+    repeated->push_back(*name);
+    kept = *value;
   }
   return properties;
 }

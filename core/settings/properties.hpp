@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/runtime/result.hpp"
 
@@ -19,7 +20,9 @@ struct SettingError {
 };
 
 /// Reads Java's .properties format. Unlike Java it skips a byte-order mark, takes the text as
-/// UTF-8, and refuses a name that is given two different values.
-Result<Properties, SettingError> parse_properties(std::string_view text);
+/// UTF-8, and refuses a name that is given two different values. With `repeated` the last
+/// value wins instead, as in Java, and the name is noted there.
+Result<Properties, SettingError> parse_properties(std::string_view text,
+                                                  std::vector<std::string>* repeated = nullptr);
 
 }  // namespace faultline

@@ -25,6 +25,8 @@ struct ZooKeeperSettings {
   Endpoint client_endpoint;
   /// The whole ensemble, this server included.
   std::vector<ZooKeeperPeer> peers;
+  /// Its only client lives in its process, so the sessions that it recovers have no owner left.
+  bool embedded = false;
 
   Duration tick_time = 2s;
   /// In ticks.

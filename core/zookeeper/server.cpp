@@ -31,6 +31,8 @@ class Server::Member {
     return follower_ ? &*follower_ : nullptr;
   }
 
+  std::uint16_t client_port() const { return listeners_.empty() ? 0 : listeners_.front()->port(); }
+
  private:
   std::optional<std::string> start() {
     // Listening comes first, so that a second copy of a running server leaves its files alone.
@@ -119,6 +121,8 @@ Server::Server(Runtime& runtime, ZooKeeperSettings settings)
 Server::~Server() = default;
 
 void Server::stop() { member_->stop(); }
+
+std::uint16_t Server::client_port() const { return member_->client_port(); }
 
 bool Server::serving() const {
   const Role* role = member_->role();

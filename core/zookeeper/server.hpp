@@ -19,6 +19,8 @@ class Server final : public Service {
 
   /// Whether it is part of a quorum, and so takes clients.
   bool serving() const;
+  /// Where clients connect, which the system picks if 0 was asked for. 0 if it could not listen.
+  std::uint16_t client_port() const;
 
  private:
   class Member;

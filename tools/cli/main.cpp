@@ -6,6 +6,7 @@
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/node_commands.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/cli/workers.hpp"
 
@@ -89,6 +90,45 @@ CLI::App* add_run_command(CLI::App& app, RunArguments& run) {
   return command;
 }
 
+void add_override_option(CLI::App& command, const char* help, std::vector<std::string>& overrides) {
+  add_value(command, "--override", "KEY=VALUE", help, [&overrides](const std::string& assignment) {
+    overrides.push_back(assignment);
+  })->take_all();
+}
+
+CLI::App* add_node_command(CLI::App& app, const char* name, const char* help, const char* file_help,
+                           NodeArguments& node) {
+  CLI::App* command = app.add_subcommand(name, help);
+  add_value(*command, "FILE", "", file_help,
+            [&node](const std::string& path) { node.file = path; });
+  add_override_option(*command, "Change a setting; may be repeated", node.overrides);
+  add_value(*command, "--log", "LEVEL", "The least that is logged: debug, info, warning or error",
+            [&node](const std::string& level) { node.log_level = parse_log_level(level); });
+  return command;
+}
+
+CLI::App* add_cluster_command(CLI::App& app, ClusterArguments& cluster) {
+  CLI::App* command = app.add_subcommand("cluster", "Run a real cluster on this machine");
+  const auto add_count = [command](const char* option, const char* help, int max,
+                                   std::optional<int>& count) {
+    add_value(*command, option, "N", help, [option, max, &count](const std::string& text) {
+      count = static_cast<int>(parse_number(option, text, 1, max));
+    });
+  };
+  add_count("--brokers", "Brokers; at first 3", max_cluster_brokers, cluster.brokers);
+  add_count("--zookeepers", "ZooKeeper servers; at first 3", max_cluster_zookeepers,
+            cluster.zookeepers);
+  add_count("--port", "The first broker's port; at first 9092", UINT16_MAX, cluster.port);
+  add_value(*command, "--dir", "DIR", "Keeps data, ports and logs; by default faultline-cluster",
+            [&cluster](const std::string& path) {
+              if (path.empty()) throw UsageError("--dir: expected a directory");
+              cluster.directory = path;
+            });
+  add_override_option(*command, "Change a setting of every broker; may be repeated",
+                      cluster.overrides);
+  return command;
+}
+
 void refuse_leftovers(const CLI::App& command) {
   for (const std::string& word : command.remaining()) {
     if (word == "--") continue;
@@ -122,6 +162,15 @@ ExitCode dispatch(int argc, char** argv) {
       app.add_subcommand("scenarios", "List the built-in scenarios, or print one to start from");
   add_value(*scenarios, "NAME", "", "The scenario to print",
             [&built_in](const std::string& name) { built_in = name; });
+  NodeArguments node_arguments;
+  const CLI::App* broker = add_node_command(
+      app, "broker", "Run a real broker",
+      "server.properties; with none, a one-node Kafka on 127.0.0.1:9092", node_arguments);
+  const CLI::App* zookeeper =
+      add_node_command(app, "zookeeper", "Run a real ZooKeeper server",
+                       "zoo.cfg; with none, one server on 127.0.0.1:2181", node_arguments);
+  ClusterArguments cluster_arguments;
+  const CLI::App* cluster = add_cluster_command(app, cluster_arguments);
 
   try {
     app.parse(argc, argv);
@@ -136,6 +185,9 @@ ExitCode dispatch(int argc, char** argv) {
 
   if (run->parsed()) return run_command(run_arguments);
   if (scenarios->parsed()) return scenarios_command(built_in);
+  if (broker->parsed()) return broker_command(node_arguments);
+  if (zookeeper->parsed()) return zookeeper_command(node_arguments);
+  if (cluster->parsed()) return cluster_command(cluster_arguments);
   return demo_command();
 }
 

@@ -42,8 +42,8 @@ Result<std::vector<Bytes>, std::string> read_records(Bytes file, FileKind kind) 
   const auto header = take_pair(file);
   if (!header || FileKind{header->first} != kind) return std::string("its header is damaged");
   if (header->second != file_format_version) {
-    return fmt::format("it has format {}, and this build reads format {}", header->second,
-                       file_format_version);
+    return fmt::format("it has format {}, and this build reads format {}; run a newer version",
+                       header->second, file_format_version);
   }
   std::vector<Bytes> records;
   while (const auto prefix = take_pair(file)) {

@@ -164,7 +164,8 @@ void Leader::establish() {
   commit(last);
   phase_ = Phase::broadcast;
   deadline_.stop();
-  sequencer_.emplace(database_.tree(), epoch_, runtime_.clock().now());
+  const Instant last_heard = runtime_.clock().now() - (settings_.embedded ? forever : 0s);
+  sequencer_.emplace(database_.tree(), epoch_, last_heard);
   expire_sessions();
   start_serving();
   runtime_.log(LogLevel::info, "leading epoch {} from zxid {:#x}", epoch_, last.value);
