@@ -1,5 +1,6 @@
 #include "core/zookeeper/server.hpp"
 
+#include "core/zookeeper/server/client_port.hpp"
 #include "core/zookeeper/server/elector.hpp"
 #include "core/zookeeper/server/follower.hpp"
 #include "core/zookeeper/server/leader.hpp"
@@ -15,6 +16,12 @@ class Server::Member {
       : runtime_(runtime),
         settings_(std::move(settings)),
         database_(runtime, settings_),
+        client_port_(runtime.clock(), {.status = [this] { return status(); },
+                                       .on_client =
+                                           [this](std::unique_ptr<Connection> client) {
+                                             if (Role* current = role())
+                                               current->accept_client(std::move(client));
+                                           }}),
         peer_port_(runtime, settings_,
                    {.on_enquiry = [this](ServerId server) { on_enquiry(server); },
                     .on_follower =
@@ -26,18 +33,27 @@ class Server::Member {
 
   void stop() { runtime_.exit(ExitStatus::clean, "stopped"); }
 
-  Role* role() {
-    if (leader_) return &*leader_;
-    return follower_ ? &*follower_ : nullptr;
+  /// None unless it is serving.
+  std::optional<ServerStatus> status() {
+    if (role() == nullptr || !role()->serving()) return std::nullopt;
+    const std::string_view in_ensemble = leader_ ? "leader" : "follower";
+    return ServerStatus{.mode = settings_.peers.size() > 1 ? in_ensemble : "standalone",
+                        .zxid = database_.tree().position().zxid,
+                        .node_count = database_.tree().node_count()};
   }
 
   std::uint16_t client_port() const { return listeners_.empty() ? 0 : listeners_.front()->port(); }
 
  private:
+  Role* role() {
+    if (leader_) return &*leader_;
+    return follower_ ? &*follower_ : nullptr;
+  }
+
   std::optional<std::string> start() {
     // Listening comes first, so that a second copy of a running server leaves its files alone.
     auto problem = listen(settings_.client_endpoint, [this](std::unique_ptr<Connection> client) {
-      if (Role* current = role()) current->accept_client(std::move(client));
+      client_port_.accept(std::move(client));
     });
     for (const ZooKeeperPeer& peer : settings_.peers) {
       if (problem || peer.id != settings_.id || settings_.peers.size() == 1) continue;
@@ -105,6 +121,7 @@ class Server::Member {
   Runtime& runtime_;
   ZooKeeperSettings settings_;
   Database database_;
+  ClientPort client_port_;
   PeerPort peer_port_;
   std::vector<std::unique_ptr<Listener>> listeners_;
 
@@ -124,9 +141,6 @@ void Server::stop() { member_->stop(); }
 
 std::uint16_t Server::client_port() const { return member_->client_port(); }
 
-bool Server::serving() const {
-  const Role* role = member_->role();
-  return role != nullptr && role->serving();
-}
+bool Server::serving() const { return member_->status().has_value(); }
 
 }  // namespace faultline::zookeeper

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/zookeeper/client.hpp"
 #include "core/zookeeper/server.hpp"
+#include "tests/support/blocking_zookeeper_client.hpp"
 #include "tests/support/simulated_node.hpp"
 
 namespace faultline::zookeeper {
@@ -126,78 +126,16 @@ class TestEnsemble : private Observer {
   std::map<std::int64_t, TreeState> successors_;
 };
 
-/// A Client on a machine of its own. Its calls run the simulation until they have an answer.
-class TestClient {
+/// A client on a machine of its own.
+class TestClient : public BlockingClient<SimulatedNode> {
  public:
   /// With no servers in `options`, it uses all.
   TestClient(TestEnsemble& ensemble, ClientOptions options = {})
-      : node(ensemble.simulation,
-             "client-" + std::to_string(ensemble.simulation.machines().size())),
-        client(
-            node.runtime(), with_servers(std::move(options), ensemble.size()),
-            [this](SessionEvent event) { session_events.push_back(event.type); },
-            [this](const WatchEvent& event) { watch_events.push_back(event); }) {
-    node.on_event = [this](const Event& event) {
-      event.match([this](const event::ZooKeeperSessionEstablished& established) {
-        credentials = {SessionId{established.session}, std::string(established.password)};
-      });
-    };
-  }
+      : BlockingClient(with_servers(std::move(options), ensemble.size()), ensemble.simulation,
+                       "client-" + std::to_string(ensemble.simulation.machines().size())) {}
   /// Uses one server only.
   TestClient(TestEnsemble& ensemble, int server)
       : TestClient(ensemble, {.servers = {TestEnsemble::endpoint(server)}}) {}
-
-  Result<std::string, Error> create(const std::string& path, const std::string& data = "",
-                                    CreateMode mode = CreateMode::persistent) {
-    return node.await<Result<std::string, Error>>(
-        [&](auto done) { return client.create(path, data, mode, std::move(done)); });
-  }
-  Error remove(const std::string& path, std::int32_t version = any_version) {
-    return node.await<Error>(
-        [&](auto done) { return client.remove(path, version, std::move(done)); });
-  }
-  Result<Stat, Error> set(const std::string& path, const std::string& data,
-                          std::int32_t version = any_version) {
-    return node.await<Result<Stat, Error>>(
-        [&](auto done) { return client.set_data(path, data, version, std::move(done)); });
-  }
-  Result<std::vector<OpResult>, MultiError> multi(const std::vector<Op>& ops) {
-    return node.await<Result<std::vector<OpResult>, MultiError>>(
-        [&](auto done) { return client.multi(ops, std::move(done)); });
-  }
-  Result<Stat, Error> exists(const std::string& path, Watch watch = Watch::no) {
-    return node.await<Result<Stat, Error>>(
-        [&](auto done) { return client.exists(path, watch, std::move(done)); });
-  }
-  Result<NodeData, Error> get(const std::string& path, Watch watch = Watch::no) {
-    return node.await<Result<NodeData, Error>>(
-        [&](auto done) { return client.get_data(path, watch, std::move(done)); });
-  }
-  Result<std::vector<std::string>, Error> children(const std::string& path,
-                                                   Watch watch = Watch::no) {
-    return node.await<Result<std::vector<std::string>, Error>>(
-        [&](auto done) { return client.get_children(path, watch, std::move(done)); });
-  }
-  Error sync() {
-    return node.await<Error>([&](auto done) { return client.sync(std::move(done)); });
-  }
-  void close() {
-    node.await<bool>([&](auto done) {
-      return client.close([done = std::move(done)]() mutable { done(true); });
-    });
-  }
-
-  /// Runs until `type` is the latest session event.
-  [[nodiscard]] bool becomes(SessionEvent::Type type, Duration limit = 60s) {
-    return node.run_until([&] { return !session_events.empty() && session_events.back() == type; },
-                          limit);
-  }
-
-  SimulatedNode node;
-  Client client;
-  Credentials credentials;
-  std::vector<SessionEvent::Type> session_events;
-  std::vector<WatchEvent> watch_events;
 
  private:
   static ClientOptions with_servers(ClientOptions options, int size) {

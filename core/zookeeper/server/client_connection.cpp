@@ -7,7 +7,6 @@
 namespace faultline::zookeeper {
 namespace {
 
-constexpr Duration handshake_timeout = 10s;
 constexpr std::size_t max_queued_requests = 1000;
 constexpr std::size_t max_unsent_bytes = 4 << 20;
 
@@ -74,7 +73,7 @@ void ClientConnection::finish_handshake(const Ruling& ruling) {
 }
 
 void ClientConnection::enqueue(ClientRequest request) {
-  if (request.flaw != Error::ok || request.header.code == OpCode::close_session) {
+  if (ends_connection(request.flaw) || request.header.code == OpCode::close_session) {
     expects_requests_ = false;
   }
   ClientRequest& queued = queue_.emplace_back(std::move(request));
@@ -103,7 +102,7 @@ void ClientConnection::on_ruling(const Ruling& ruling, std::span<const OpResult>
 void ClientConnection::answer_local_requests() {
   for (; channel_ && !queue_.empty() && !queue_.front().submitted_as; queue_.pop_front()) {
     send(answer_locally(queue_.front(), context_.tree, context_.watches, id_));
-    if (queue_.front().flaw != Error::ok) close();
+    if (ends_connection(queue_.front().flaw)) close();
   }
   regulate();
 }

@@ -9,6 +9,8 @@
 
 namespace faultline::zookeeper {
 
+inline constexpr Duration handshake_timeout = 10s;
+
 /// A server's end of one client's connection. Writes go to the leader as they arrive, and a read
 /// waits for the writes before it, so replies leave in order and a session sees its own writes.
 class ClientConnection {

@@ -21,6 +21,20 @@ bool is_built_in(std::string_view path) {
   return std::find(built_in_paths.begin(), built_in_paths.end(), path) != built_in_paths.end();
 }
 
+/// All that a creation or removal asks of a path before it looks for the parent.
+bool names_a_parent(std::string_view path) {
+  return path.find('/') != std::string_view::npos && path.find('\0') == std::string_view::npos;
+}
+
+bool is_valid_acl(const std::vector<Acl>& acl) {
+  constexpr std::array<std::string_view, 5> schemes{"auth", "digest", "ip", "sasl", "x509"};
+  const auto names_someone = [&](const Acl& entry) {
+    if (entry.scheme == "world") return entry.id == "anyone";
+    return std::find(schemes.begin(), schemes.end(), entry.scheme) != schemes.end();
+  };
+  return !acl.empty() && std::all_of(acl.begin(), acl.end(), names_someone);
+}
+
 }  // namespace
 
 Result<std::vector<Op>, MultiError> PendingTree::prepare(std::vector<Op> ops, SessionId session,
@@ -40,15 +54,17 @@ Result<std::vector<Op>, MultiError> PendingTree::prepare(std::vector<Op> ops, Se
 
 Error PendingTree::prepare(Op& op, SessionId session, Outlines& draft) const {
   if (op.creates()) return prepare_create(op, session, draft);
-  if (!is_valid_path(op.path)) return Error::bad_arguments;
+  const bool well_formed =
+      op.code == OpCode::remove ? names_a_parent(op.path) : is_valid_path(op.path);
+  if (!well_formed) return Error::bad_arguments;
+  if (op.code == OpCode::set_acl && !is_valid_acl(op.acl)) return Error::invalid_acl;
   Outline& node = outline(op.path, draft);
   if (!node.exists) return Error::no_node;
   switch (op.code) {
     case OpCode::check:
       return version_matches(op.version, node.version) ? Error::ok : Error::bad_version;
     case OpCode::set_data: return advance_version(op.version, node.version);
-    case OpCode::set_acl:
-      return op.acl.empty() ? Error::invalid_acl : advance_version(op.version, node.aversion);
+    case OpCode::set_acl: return advance_version(op.version, node.aversion);
     case OpCode::remove:
       if (is_built_in(op.path)) return Error::bad_arguments;
       if (!version_matches(op.version, node.version)) return Error::bad_version;
@@ -61,15 +77,15 @@ Error PendingTree::prepare(Op& op, SessionId session, Outlines& draft) const {
 }
 
 Error PendingTree::prepare_create(Op& op, SessionId session, Outlines& draft) const {
-  const bool sequential = is_sequential(op.mode);
   if (op.mode < CreateMode::persistent || op.mode > CreateMode::ephemeral_sequential ||
-      !is_valid_path(sequential ? op.path + '0' : op.path)) {
+      !names_a_parent(op.path)) {
     return Error::bad_arguments;
   }
-  if (op.acl.empty()) return Error::invalid_acl;
+  if (!is_valid_acl(op.acl)) return Error::invalid_acl;
   Outline& parent = outline(parent_of(op.path), draft);
   if (!parent.exists) return Error::no_node;
-  if (sequential) op.path += fmt::format("{:010}", parent.children_ever);
+  if (is_sequential(op.mode)) op.path += fmt::format("{:010}", parent.children_ever);
+  if (!is_valid_path(op.path)) return Error::bad_arguments;
   Outline& node = outline(op.path, draft);
   if (node.exists) return Error::node_exists;
   if (parent.owner != SessionId::none) return Error::no_children_for_ephemerals;

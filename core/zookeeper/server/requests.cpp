@@ -27,7 +27,7 @@ Error parse_body(ClientRequest& request, Payload body) {
       request.submitted_as = Submission::Kind::write;
       if (const Error error = parse(request.ops); error != Error::ok) return error;
       return std::all_of(ops.begin(), ops.end(), belongs_in_multi) ? Error::ok
-                                                                   : Error::unimplemented;
+                                                                   : Error::marshalling_error;
     case OpCode::sync:
       request.submitted_as = Submission::Kind::sync;
       return parse(request.read.path);

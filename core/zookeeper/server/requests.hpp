@@ -19,7 +19,7 @@ struct ClientRequest {
   /// Of a read or a sync.
   ReadRequest read;
   SetWatches watches;
-  /// Set if it cannot be understood, which ends the connection.
+  /// Set if it cannot be understood.
   Error flaw = Error::ok;
 };
 
@@ -33,9 +33,11 @@ Payload answer_locally(const ClientRequest& request, const Tree& tree, WatchTabl
 Payload answer_by_ruling(const ClientRequest& request, const Ruling& ruling,
                          std::span<const OpResult> results);
 
-/// Whether a ruling says that this connection no longer speaks for a live session.
+/// Whether this connection no longer speaks for a live session, or speaks a protocol that we do
+/// not.
 constexpr bool ends_connection(Error error) {
-  return error == Error::session_expired || error == Error::session_moved;
+  return error == Error::session_expired || error == Error::session_moved ||
+         error == Error::unimplemented;
 }
 
 }  // namespace faultline::zookeeper

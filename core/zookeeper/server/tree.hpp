@@ -45,6 +45,7 @@ class Tree {
   /// Of all znodes and sessions, kept up as they change.
   std::uint64_t digest() const { return digest_; }
 
+  std::size_t node_count() const { return nodes_.size(); }
   const Node* find(std::string_view path) const;
   const Session* find(SessionId id) const;
   const std::map<SessionId, Session>& sessions() const { return sessions_; }

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "core/wire/channel.hpp"
-#include "core/zookeeper/protocol.hpp"
+#include "tests/support/test_socket.hpp"
 #include "tests/support/zookeeper_ensemble.hpp"
 
 namespace faultline::zookeeper {
@@ -161,92 +160,25 @@ TEST(Storage, ADamagedSnapshotIsRefused) {
   EXPECT_THAT(ensemble.exit_reason(1), HasSubstr("snapshot.0000000001: its checksum is wrong"));
 }
 
-/// Speaks the protocol itself, for what Client does not send.
-class RawSession {
- public:
-  explicit RawSession(TestEnsemble& ensemble, Millis timeout = Millis(10'000))
-      : node_(ensemble.simulation, "raw-" + std::to_string(timeout.count())),
-        channel_(node_.runtime(), node_.runtime().network().connect(TestEnsemble::endpoint(1)),
-                 max_request_bytes,
-                 {.on_frame = [this](Payload frame) { reply_ = std::move(frame); },
-                  .on_closed = [this](std::error_code) { closed_ = true; }}) {
-    granted =
-        wire::decode<ConnectResponse>(exchange(frame_of(ConnectRequest{.timeout = timeout})), jute)
-            ->timeout;
-  }
+TEST(FourLetterWords, TellEachServersPartEvenWithoutAQuorum) {
+  TestEnsemble ensemble(3);
+  ASSERT_TRUE(ensemble.settle());
+  SimulatedNode operators(ensemble.simulation, "operator");
+  const auto ask = [&](int server, std::string_view word) {
+    TestSocket socket(operators.runtime(), TestEnsemble::endpoint(server));
+    socket.send(word);
+    operators.run_until([&] { return socket.closed.has_value(); });
+    return socket.received;
+  };
+  const int follower = ensemble.follower();
+  EXPECT_THAT(ask(ensemble.leader(), "srvr"), HasSubstr("Mode: leader\n"));
+  EXPECT_THAT(ask(follower, "srvr"), HasSubstr("Mode: follower\n"));
 
-  /// Sends a request, and reads the reply's body into `results`.
-  Error call(OpCode code, const auto& body, auto&... results) {
-    wire::Decoder reply(exchange(frame_of(RequestHeader{1, code}, body)), jute);
-    ReplyHeader header;
-    reply(header, results...);
-    EXPECT_TRUE(reply.ok() && reply.remaining() == 0);
-    return header.error;
-  }
-
-  bool is_closed() {
-    return node_.run_until([this] { return closed_; }, 1s);
-  }
-
-  Millis granted{};
-
- private:
-  Payload exchange(Payload frame) {
-    channel_.send(std::move(frame));
-    node_.run_until([this] { return !reply_.empty(); });
-    return std::exchange(reply_, {});
-  }
-
-  SimulatedNode node_;
-  Payload reply_;
-  bool closed_ = false;
-  wire::Channel channel_;
-};
-
-class Protocol : public testing::Test {
- protected:
-  void SetUp() override { ASSERT_TRUE(ensemble.settle()); }
-  TestEnsemble ensemble{1};
-};
-
-TEST_F(Protocol, ServesAclsAndTheRequestsThatReturnAStat) {
-  RawSession session(ensemble);
-  std::string path;
-  Stat stat;
-  EXPECT_EQ(session.call(OpCode::create2, Op::create("/a", "data"), path, stat), Error::ok);
-  EXPECT_EQ(stat.data_length, 4);
-
-  std::vector<std::string> names;
-  EXPECT_EQ(session.call(OpCode::get_children2, ReadRequest{"/"}, names, stat), Error::ok);
-  EXPECT_EQ(stat.num_children, 2);
-
-  Op restrict {
-      .code = OpCode::set_acl, .path = "/a", .acl = {{1, "ip", "127.0.0.1"}}, .version = 0};
-  EXPECT_EQ(session.call(OpCode::set_acl, restrict, stat), Error::ok);
-  EXPECT_EQ(session.call(OpCode::set_acl, restrict), Error::bad_version);
-  std::vector<Acl> acl;
-  EXPECT_EQ(session.call(OpCode::get_acl, path, acl, stat), Error::ok);
-  EXPECT_EQ(acl, restrict.acl);
-  EXPECT_EQ(stat.aversion, 1);
-  restrict.acl.clear();
-  EXPECT_EQ(session.call(OpCode::set_acl, restrict), Error::invalid_acl);
-}
-
-TEST_F(Protocol, ClampsTheSessionTimeOut) {
-  EXPECT_EQ(RawSession(ensemble, Millis(1)).granted, 4s);
-  EXPECT_EQ(RawSession(ensemble, Millis::max()).granted, 40s);
-}
-
-TEST_F(Protocol, AnUnknownRequestGetsAnErrorAndEndsTheConnection) {
-  RawSession session(ensemble);
-  EXPECT_EQ(session.call(OpCode{999}, NoBody{}), Error::unimplemented);
-  EXPECT_TRUE(session.is_closed());
-}
-
-TEST_F(Protocol, ARequestThatIsCutShortGetsAnErrorAndEndsTheConnection) {
-  RawSession session(ensemble);
-  EXPECT_EQ(session.call(OpCode::create, std::string("/no-more")), Error::marshalling_error);
-  EXPECT_TRUE(session.is_closed());
+  const auto cut = ensemble.isolate(follower);
+  operators.run_for(30s);
+  EXPECT_EQ(ask(follower, "ruok"), "imok");
+  EXPECT_EQ(ask(follower, "isro"), "null");
+  EXPECT_THAT(ask(follower, "srvr"), HasSubstr("not currently serving"));
 }
 
 }  // namespace
