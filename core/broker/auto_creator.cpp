@@ -5,7 +5,9 @@
 namespace faultline::broker {
 
 void AutoCreator::request(const std::string& topic) {
-  if (in_flight_.contains(topic)) return;
+  // They share a connection with ISR proposals. Whoever is left out asks again.
+  constexpr std::size_t most_in_flight = 100;
+  if (in_flight_.contains(topic) || in_flight_.size() >= most_in_flight) return;
   wire::CreateTopicsRequest::Topic wanted{.name = topic};
   if (topic == offsets_topic) {
     const GroupSettings& groups = settings_.groups;

@@ -2,6 +2,7 @@
 
 #include "core/broker/api_table.hpp"
 #include "core/broker/node.hpp"
+#include "core/settings/text.hpp"
 
 namespace faultline::broker {
 
@@ -16,7 +17,7 @@ Caller::Caller(Node& node, const ApiTable& apis, Audience audience,
   channel_.emplace(
       node.runtime, std::move(connection), node.settings.socket_request_max_bytes,
       wire::Channel::Handlers{.on_frame = [this](Payload frame) { on_frame(std::move(frame)); },
-                              .on_closed = [gone = on_gone_](std::error_code) { gone(); },
+                              .on_closed = [this](std::error_code error) { on_closed(error); },
                               .on_drained = [this] { resume_if_free(); }});
   timer_.start(node.settings.connections_max_idle);
 }
@@ -31,13 +32,22 @@ replication::FetchSession& Caller::fetch_session() {
 void Caller::on_frame(Payload frame) {
   node_.runtime.charge(Work::request);
   busy_ = true;
-  timer_.stop();
+  timer_.start(node_.settings.connections_max_idle);
   wire::Decoder decoder(std::move(frame), {});
+  if (audience_ == Audience::clients) decoder.limit_elements(max_request_elements);
   auto header = wire::decode_request_header(decoder);
   if (!header) return hang_up("a malformed request header");
   header_ = std::move(*header);
   apis_.dispatch(*this, decoder);
   if (channel_ && (busy_ || channel_->unsent_bytes() > 0)) channel_->pause();
+}
+
+void Caller::on_closed(std::error_code error) {
+  if (error == std::errc::message_size) {
+    return hang_up("a frame over socket.request.max.bytes, or TLS or another protocol");
+  }
+  const auto on_gone = on_gone_;
+  on_gone();
 }
 
 void Caller::send(Payload frame) {
@@ -58,8 +68,8 @@ void Caller::resume_if_free() {
 }
 
 void Caller::hang_up(std::string_view why) {
-  node_.runtime.log(LogLevel::info, "closing a connection of client \"{}\": {}",
-                    header_.client_id.value_or(""), why);
+  node_.runtime.log(LogLevel::info, "closing a connection of client {}: {}",
+                    quote(header_.client_id.value_or("")), why);
   channel_.reset();
   timer_.stop();
   scope_.cancel_all();
@@ -68,11 +78,11 @@ void Caller::hang_up(std::string_view why) {
 
 void Caller::set_timeout(Duration timeout, Callback<> expire) {
   expire_ = std::move(expire);
-  timer_.start(timeout);
+  timer_.start(std::min(timeout, node_.settings.connections_max_idle));
 }
 
 void Caller::on_timer() {
-  if (busy_) return expire_();
+  if (expire_.pending()) return expire_();
   hang_up("idle for connections.max.idle.ms");
 }
 

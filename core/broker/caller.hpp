@@ -13,6 +13,9 @@ namespace faultline::broker {
 class ApiTable;
 struct Node;
 
+/// In all the arrays of one request from a client.
+inline constexpr std::size_t max_request_elements = 200'000;
+
 enum class Audience { clients, brokers };
 
 /// One accepted connection. As in Kafka it has one request in hand at a time, and the next is not
@@ -57,6 +60,7 @@ class Caller {
 
  private:
   void on_frame(Payload frame);
+  void on_closed(std::error_code error);
   void send(Payload frame);
   void resume_if_free();
   void on_timer();
@@ -72,7 +76,7 @@ class Caller {
   bool busy_ = false;
   wire::RequestHeader header_;
   Callback<> expire_;
-  /// The request's time-out, or between requests connections.max.idle.ms.
+  /// The request's time-out if it has one, and otherwise connections.max.idle.ms.
   Timer timer_;
   Scope scope_;
 };

@@ -35,6 +35,10 @@ void ClusterFinder::found_cluster() {
   step_ = zookeeper_.multi(missing_znodes_, [this](const auto& created) {
     if (created) return look();
     const auto& [code, index] = created.error();
+    if (code == zookeeper::Error::no_node) {
+      step_ = zookeeper_.create_chroot([this](zookeeper::Error) { retry_.later(); });
+      return;
+    }
     if (code != zookeeper::Error::node_exists || !index) return retry_.later();
     missing_znodes_.erase(missing_znodes_.begin() + static_cast<std::ptrdiff_t>(*index));
     look();

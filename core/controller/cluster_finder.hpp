@@ -8,8 +8,8 @@
 
 namespace faultline::controller {
 
-/// Reads the cluster's id from ZooKeeper. Where there is no cluster it founds one if it may, and
-/// otherwise gives the empty id.
+/// Reads the cluster's id from ZooKeeper. Where there is no cluster it founds one if it may,
+/// chroot included, and otherwise gives the empty id.
 class ClusterFinder {
  public:
   enum class IfAbsent { found_one, report };

@@ -93,6 +93,29 @@ void Controller::create(const std::string& name, Topic topic) {
   reconcile_soon();
 }
 
+Result<NewConfig, Refusal> Controller::redesign(const std::string& name,
+                                                const std::vector<wire::ConfigEdit>& edits,
+                                                bool replace) const {
+  const auto topic = view_.topics.find(name);
+  if (topic == view_.topics.end() || topic->second.deleting) {
+    return Refusal{wire::ErrorCode::unknown_topic_or_partition, "There is no such topic."};
+  }
+  const auto asked = requests_.configs.find(name);
+  const Properties& latest =
+      asked == requests_.configs.end() ? topic->second.config : asked->second.config;
+  auto config = edit_config(replace ? Properties() : latest, edits, settings_.topic_defaults);
+  if (!config) return config.error();
+  const auto resolved = resolve_config(*config, settings_.topic_defaults);
+  if (!resolved) return resolved.error();
+  return NewConfig{std::move(*config), *resolved};
+}
+
+void Controller::reconfigure(const std::string& name, NewConfig config) {
+  runtime_.log(LogLevel::info, "changing the settings of topic {}", name);
+  requests_.configs[name] = std::move(config);
+  reconcile_soon();
+}
+
 Result<std::pair<std::string, Uuid>, Refusal> Controller::remove(
     const std::optional<std::string>& name, const Uuid& id) {
   const auto found =

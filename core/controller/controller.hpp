@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "core/controller/config_rules.hpp"
 #include "core/controller/courier.hpp"
 #include "core/controller/plan.hpp"
 #include "core/controller/topic_design.hpp"
@@ -25,6 +26,8 @@ class Controller {
              Term term, std::function<void()> on_failure);
 
   ControllerEpoch epoch() const { return term_.epoch; }
+  /// Of the latest description that it has for the brokers.
+  wire::ClusterVersion version() const { return {term_.epoch, view_.revision}; }
   /// Whether it has read ZooKeeper. Until then it takes no requests.
   bool ready() const { return ready_; }
   void on_brokers_changed();
@@ -37,6 +40,12 @@ class Controller {
   std::int32_t leaderships_of(BrokerId broker) const;
   Result<Topic, Refusal> design(const wire::CreateTopicsRequest::Topic& wanted);
   void create(const std::string& name, Topic topic);
+  /// The topic's settings after `edits`, and after all that were asked for before unless these
+  /// `replace` them.
+  Result<NewConfig, Refusal> redesign(const std::string& name,
+                                      const std::vector<wire::ConfigEdit>& edits,
+                                      bool replace) const;
+  void reconfigure(const std::string& name, NewConfig config);
   /// Finds a topic by its name, or without one by its id, and gives its name and id.
   Result<std::pair<std::string, Uuid>, Refusal> remove(const std::optional<std::string>& name,
                                                        const Uuid& id);

@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "core/controller/config_rules.hpp"
+
 namespace faultline::controller {
 namespace {
 
 /// Keeps a multi well under ZooKeeper's limit of 1 MiB, even with the longest topic names.
 constexpr std::size_t max_partitions_per_plan = 500;
+
+/// The room that settings take in a plan, counted in partitions.
+std::size_t weight_of(const Properties& config) { return size_in_bytes(config) / 256; }
 
 Standing standing_of(const Registration& registration, const View& view, const Requests& requests) {
   const wire::BrokerInfo& broker = registration.broker;
@@ -36,7 +41,7 @@ class Planner {
       } else if (requests_.topics_to_delete.contains(name)) {
         plan_.doomed_topics.push_back(name);
       } else {
-        for (const auto& partition : topic.partitions) decide(name, topic, partition.state);
+        review(name, topic);
       }
     }
     // Only now does every partition reflect the deaths that new registrations imply.
@@ -52,10 +57,25 @@ class Planner {
     room_ -= removed;
   }
 
-  void decide(const std::string& name, const Topic& topic, const PartitionState& current) {
+  /// A leader with a lower min.insync.replicas commits records that eligible replicas lack. So the
+  /// partitions go by the lower minimum first, which clears those, and the new settings follow in
+  /// the plan that has room for the last of them. A higher minimum needs no such care: a leader
+  /// hears of it no later than of any ISR that was decided under it.
+  void review(const std::string& name, const Topic& topic) {
+    const auto wanted = requests_.configs.find(name);
+    const bool changes = wanted != requests_.configs.end();
+    std::int32_t min_isr = topic.settings.min_insync_replicas;
+    if (changes) min_isr = std::min(min_isr, wanted->second.settings.min_insync_replicas);
+    for (const auto& partition : topic.partitions) decide(name, topic, min_isr, partition.state);
+    if (!changes || room_ <= weight_of(wanted->second.config)) return;
+    plan_.configs.insert(*wanted);
+    room_ -= 1 + weight_of(wanted->second.config);
+  }
+
+  void decide(const std::string& name, const Topic& topic, std::size_t min_isr,
+              const PartitionState& current) {
     if (room_ == 0) return;
-    const Rules rules{.min_isr = std::min<std::size_t>(topic.settings.min_insync_replicas,
-                                                       current.replicas.size()),
+    const Rules rules{.min_isr = std::min(min_isr, current.replicas.size()),
                       .behaves_like = behaves_like_,
                       .unclean_election = topic.settings.unclean_leader_election_enable,
                       .rebalance = requests_.rebalance_leaders};
@@ -112,9 +132,10 @@ class Planner {
   void add_new_topics() {
     for (const auto& [name, topic] : requests_.topics_to_create) {
       // A large topic gets a plan of its own.
-      if (topic.partitions.size() > room_ && !plan_.empty()) return;
+      const std::size_t weight = topic.partitions.size() + weight_of(topic.config);
+      if (weight > room_ && !plan_.empty()) return;
       plan_.new_topics.emplace(name, topic);
-      room_ -= std::min(room_, topic.partitions.size());
+      room_ -= std::min(room_, weight);
     }
   }
 
@@ -126,14 +147,27 @@ class Planner {
   std::size_t room_ = max_partitions_per_plan;
 };
 
+void announce_anew(Topic& topic, Revision revision) {
+  topic.changed_at = revision;
+  for (auto& partition : topic.partitions) partition.changed_at = revision;
+}
+
 void apply_partition_change(const Plan::PartitionChange& change, View& view) {
   Topic& topic = view.topics.at(change.topic);
   const bool was_announced = topic.announced();
   topic.partitions.at(change.decision.state.index) = {change.decision.state, view.revision};
   topic.changed_at = view.revision;
-  if (topic.announced() && !was_announced) {
-    for (auto& partition : topic.partitions) partition.changed_at = view.revision;
-  }
+  if (topic.announced() && !was_announced) announce_anew(topic, view.revision);
+}
+
+void apply_config(const std::string& name, const NewConfig& written, View& view,
+                  Requests& requests) {
+  Topic& topic = view.topics.at(name);
+  topic.config = written.config;
+  topic.settings = written.settings;
+  announce_anew(topic, view.revision);
+  // Another change may have come while this one was being written.
+  if (requests.configs.at(name).config == written.config) requests.configs.erase(name);
 }
 
 }  // namespace
@@ -171,6 +205,7 @@ void apply(const Plan& plan, View& view, Requests& requests) {
     view.topics.at(name).deleting = true;
     view.topic_removed_at = view.revision;
     requests.topics_to_delete.erase(name);
+    requests.configs.erase(name);
     std::erase_if(requests.struck_replicas,
                   [&](const auto& entry) { return entry.first.topic == name; });
   }
@@ -179,6 +214,7 @@ void apply(const Plan& plan, View& view, Requests& requests) {
     if (partitions_left == 0) view.topics.erase(name);
   }
   for (const auto& change : plan.partitions) apply_partition_change(change, view);
+  for (const auto& [name, config] : plan.configs) apply_config(name, config, view, requests);
   for (const auto& [broker, epoch] : plan.handled) view.handled[broker] = epoch;
 }
 

@@ -10,6 +10,12 @@
 
 namespace faultline::controller {
 
+/// What is to replace a topic's `config` and `settings`.
+struct NewConfig {
+  Properties config;
+  TopicSettings settings;
+};
+
 /// What brokers and clients have told the controller or asked of it. None of it is in ZooKeeper:
 /// they say it again to the next controller.
 struct Requests {
@@ -21,6 +27,7 @@ struct Requests {
 
   std::map<std::string, Topic> topics_to_create;
   std::set<std::string> topics_to_delete;
+  std::map<std::string, NewConfig> configs;
   std::map<TopicPartition, wire::IsrProposal> proposals;
   std::map<TopicPartition, std::map<BrokerId, StruckReplica>> struck_replicas;
   std::map<BrokerId, BrokerEpoch> stopping;
@@ -44,11 +51,12 @@ struct Plan {
   std::vector<std::string> doomed_topics;
   std::vector<TopicShrinkage> shrinking_topics;
   std::vector<PartitionChange> partitions;
+  std::map<std::string, NewConfig> configs;
   std::map<BrokerId, BrokerEpoch> handled;
 
   bool empty() const {
     return new_topics.empty() && doomed_topics.empty() && shrinking_topics.empty() &&
-           partitions.empty() && handled.empty();
+           partitions.empty() && configs.empty() && handled.empty();
   }
 };
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "core/controller/config_rules.hpp"
 #include "core/controller/placement.hpp"
+#include "core/settings/text.hpp"
 #include "core/wire/topic_name.hpp"
 
 namespace faultline::controller {
@@ -92,14 +94,11 @@ Result<Topic, Refusal> design_topic(const Wanted& wanted,
   }
   Topic topic;
   for (const auto& [name, value] : wanted.configs) {
-    if (!value) return Refusal{ErrorCode::invalid_config, fmt::format("{} has no value.", name)};
+    if (!value) return Refusal{ErrorCode::invalid_config, quote(name) + " has no value."};
     topic.config[name] = *value;
   }
-  const auto resolved = parse_topic_settings(topic.config, settings.topic_defaults);
-  if (!resolved) {
-    return Refusal{ErrorCode::invalid_config,
-                   fmt::format("{}: {}", resolved.error().name, resolved.error().problem)};
-  }
+  const auto resolved = resolve_config(topic.config, settings.topic_defaults);
+  if (!resolved) return resolved.error();
   topic.settings = *resolved;
 
   auto placement = wanted.assignments.empty() ? place_evenly(wanted, brokers, settings, random)

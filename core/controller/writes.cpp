@@ -53,6 +53,9 @@ std::vector<Op> writes_for(const Plan& plan, const View& view, Term term) {
     write_shrinkage(ops, shrinkage, view.topics.at(shrinkage.topic));
   }
   for (const auto& change : plan.partitions) write_partition(ops, change, term);
+  for (const auto& [name, changed] : plan.configs) {
+    ops.push_back(Op::set_data(znode::topic_config(name), znode::format_config(changed.config)));
+  }
   for (const auto& [broker, epoch] : plan.handled) {
     const std::string path = znode::handled_broker(broker);
     const std::string data = std::to_string(epoch.value);

@@ -21,7 +21,7 @@ void report_write(auto& response, ErrorCode error) {
 }
 
 WallTime expire_time(std::chrono::milliseconds retention, WallTime now) {
-  if (retention < 0ms) return wire::no_wall_time;
+  if (retention < 0ms) return wire::no_timestamp;
   return now + std::min(retention, std::chrono::milliseconds(to_millis(forever)));
 }
 

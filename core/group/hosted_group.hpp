@@ -71,7 +71,7 @@ class HostedGroup {
   std::string id_;
   Group group_;
   OffsetTable offsets_;
-  WallTime state_time_ = wire::no_wall_time;
+  WallTime state_time_ = wire::no_timestamp;
   /// The log may hold a record of the group itself.
   bool recorded_ = false;
   int open_writes_ = 0;

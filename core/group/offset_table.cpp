@@ -36,10 +36,10 @@ std::vector<TopicPartition> OffsetTable::expired(const Group& group, WallTime st
   if (group.state() == GroupState::stable) in_use = group.subscribed_topics();
   if (!in_use) return {};
 
-  const bool abandoned = group.state() == GroupState::empty && state_time != wire::no_wall_time;
+  const bool abandoned = group.state() == GroupState::empty && state_time != wire::no_timestamp;
   const WallTime cutoff = now - std::chrono::milliseconds(to_millis(retention));
   const auto due = [&](const CommittedOffset& offset) {
-    if (offset.expire_time != wire::no_wall_time) return offset.expire_time <= now;
+    if (offset.expire_time != wire::no_timestamp) return offset.expire_time <= now;
     return (abandoned ? state_time : offset.commit_time) <= cutoff;
   };
   std::vector<TopicPartition> going;

@@ -46,7 +46,7 @@ Bytes encode_key(const JournalRecord& record) {
 std::optional<Bytes> encode_value(const JournalRecord& record) {
   if (const auto* offset = std::get_if<OffsetRecord>(&record)) {
     if (!offset->value) return std::nullopt;
-    const bool expires = offset->value->expire_time != wire::no_wall_time;
+    const bool expires = offset->value->expire_time != wire::no_timestamp;
     return wire::encode_versioned(*offset->value,
                                   expires ? value_version_with_expiry : value_version);
   }

@@ -18,7 +18,7 @@ struct CommittedOffset {
   std::string metadata;
   WallTime commit_time;
   /// Set only by a client old enough to choose its own retention.
-  WallTime expire_time = wire::no_wall_time;
+  WallTime expire_time = wire::no_timestamp;
 
   static void fields(auto& self, auto& io) {
     io(self.offset);
@@ -55,7 +55,7 @@ struct StoredGroup {
   Generation generation{0};
   std::optional<std::string> protocol;
   std::optional<std::string> leader;
-  WallTime state_time = wire::no_wall_time;
+  WallTime state_time = wire::no_timestamp;
   std::vector<Member> members;
 
   static void fields(auto& self, auto& io) {

@@ -46,6 +46,7 @@ class Log {
   /// The offset that the next record gets.
   Offset end_offset() const { return state_.end(); }
   std::uint64_t size_in_bytes() const;
+  const ProducerTable& producers() const { return state_.producers; }
 
   // Appending.
 

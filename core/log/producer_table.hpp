@@ -23,6 +23,14 @@ class ProducerTable {
     WallTime timestamp;
   };
 
+  struct Producer {
+    ProducerEpoch epoch;
+    /// Of that epoch, oldest first, and never empty.
+    std::vector<Batch> batches;
+  };
+
+  const std::map<ProducerId, Producer>& all() const { return producers_; }
+
   /// The stored batch that `batch` is a retry of, or null.
   const Batch* original_of(const wire::BatchHeader& batch) const;
   /// Whether `batch`, which is no retry, may come next. A producer that the table does not know may
@@ -38,12 +46,6 @@ class ProducerTable {
   static std::optional<ProducerTable> decode(const Bytes& snapshot);
 
  private:
-  struct Producer {
-    ProducerEpoch epoch;
-    /// Of that epoch, oldest first, and never empty.
-    std::vector<Batch> batches;
-  };
-
   void add(ProducerId id, ProducerEpoch epoch, const Batch& batch);
 
   std::map<ProducerId, Producer> producers_;

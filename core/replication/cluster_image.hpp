@@ -35,6 +35,7 @@ class ClusterImage {
   bool known() const { return controller_epoch_.valid(); }
   BrokerId controller() const { return controller_; }
   ControllerEpoch controller_epoch() const { return controller_epoch_; }
+  wire::ClusterVersion version() const { return {controller_epoch_, revision_}; }
   const std::vector<wire::BrokerInfo>& brokers() const { return brokers_; }
   const Topics& topics() const { return topics_; }
 

@@ -9,6 +9,9 @@ namespace {
 
 using Answer = wire::FetchResponse::Partition;
 
+/// A session can grow with each request. One that passes this has to start over with a full fetch.
+constexpr std::size_t max_session_partitions = 200'000;
+
 bool has_records(const log::Range& range) { return range.from < range.limit; }
 
 Answer answer_from(Replica& replica) {
@@ -79,7 +82,8 @@ void FetchSession::serve(const wire::FetchRequest& request, Callback<wire::Fetch
 wire::ErrorCode FetchSession::open_or_continue(const wire::FetchRequest& request) {
   incremental_ = request.session_epoch > wire::initial_fetch_session_epoch;
   if (incremental_) {
-    if (id_ == wire::no_fetch_session || request.session_id != id_) {
+    if (id_ == wire::no_fetch_session || request.session_id != id_ ||
+        entries_.size() > max_session_partitions) {
       return wire::ErrorCode::fetch_session_id_not_found;
     }
     if (request.session_epoch != next_epoch_) return wire::ErrorCode::invalid_fetch_session_epoch;

@@ -51,6 +51,7 @@ class Replica {
   const TopicPartition& name() const { return log_.partition(); }
   const Uuid& topic_id() const { return topic_id_; }
   log::Log& log() { return log_; }
+  const log::Log& log() const { return log_; }
   bool leads() const { return leadership_.has_value(); }
   BrokerId leader() const { return leader_; }
   LeaderEpoch leader_epoch() const { return leader_epoch_; }

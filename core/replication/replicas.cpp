@@ -53,18 +53,35 @@ void Replicas::handle(wire::UpdateClusterRequest update,
     return;
   }
   apply(update);
+  release_listeners();
   reply(report_struck_replicas(update));
+}
+
+Handle Replicas::when_told(wire::ClusterVersion version, Callback<> done) {
+  if (cluster_.version() >= version) return context_.runtime.clock().soon(std::move(done));
+  return listeners_.emplace_back(version, std::move(done)).second.handle();
+}
+
+void Replicas::release_listeners() {
+  for (auto& [version, done] : std::exchange(listeners_, {})) {
+    if (cluster_.version() >= version) done();
+    if (done.pending()) listeners_.emplace_back(version, std::move(done));
+  }
+}
+
+Result<Replica*, ErrorCode> Replicas::find(const TopicPartition& partition) {
+  const auto found = replicas_.find(partition);
+  if (found != replicas_.end()) return &found->second;
+  const bool exists = cluster_.partition(partition.topic, partition.partition) != nullptr;
+  return exists ? ErrorCode::not_leader_or_follower : ErrorCode::unknown_topic_or_partition;
 }
 
 Result<Replica*, ErrorCode> Replicas::leader_of(const TopicPartition& partition,
                                                 LeaderEpoch epoch) {
-  const auto found = replicas_.find(partition);
-  if (found == replicas_.end()) {
-    const bool exists = cluster_.partition(partition.topic, partition.partition) != nullptr;
-    return exists ? ErrorCode::not_leader_or_follower : ErrorCode::unknown_topic_or_partition;
-  }
-  if (const auto error = found->second.check_leader(epoch); error != ErrorCode::none) return error;
-  return &found->second;
+  const auto replica = find(partition);
+  if (!replica) return replica;
+  if (const auto error = (*replica)->check_leader(epoch); error != ErrorCode::none) return error;
+  return replica;
 }
 
 void Replicas::apply(const wire::UpdateClusterRequest& update) {

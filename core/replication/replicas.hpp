@@ -29,12 +29,19 @@ class Replicas {
   /// `reply` may run inside the call.
   void handle(wire::UpdateClusterRequest update, Callback<wire::UpdateClusterResponse> reply);
 
+  /// Runs `done` once the cluster's image is at `version`, or past it.
+  Handle when_told(wire::ClusterVersion version, Callback<> done);
+
+  const std::map<TopicPartition, Replica>& all() const { return replicas_; }
+  /// The replica, whatever its role.
+  Result<Replica*, wire::ErrorCode> find(const TopicPartition& partition);
   /// The replica, if it leads here. See Replica::check_leader.
   Result<Replica*, wire::ErrorCode> leader_of(const TopicPartition& partition,
                                               LeaderEpoch epoch = {});
 
  private:
   void apply(const wire::UpdateClusterRequest& update);
+  void release_listeners();
   void apply_topic(const wire::UpdateClusterRequest::Topic& topic);
   void drop_replicas_outside(const log::LogStore::TopicIds& topics);
   void follow_leader(Replica& replica);
@@ -56,6 +63,7 @@ class Replicas {
 
   /// An update waits while the store takes in topics that came or went.
   Handle changing_topics_;
+  std::vector<std::pair<wire::ClusterVersion, Callback<>>> listeners_;
   std::map<TopicPartition, Replica> replicas_;
   std::map<BrokerId, Fetcher> fetchers_;
 

@@ -85,8 +85,7 @@ Settings declare(BrokerSettings& broker) {
       period("producer.id.expiration.ms", broker.producer_id_expiration, {.min = 1}),
       number("socket.request.max.bytes", broker.socket_request_max_bytes, 1),
       number("fetch.max.bytes", broker.fetch_max_bytes, 1024),
-      number("max.incremental.fetch.session.cache.slots",
-             broker.max_incremental_fetch_session_cache_slots, 0),
+      number("max.connections", broker.max_connections, 0),
       period("connections.max.idle.ms", broker.connections_max_idle,
              {.min = -1, .max = long_max, .unlimited = -1}),
   };

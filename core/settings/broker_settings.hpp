@@ -67,7 +67,7 @@ struct BrokerSettings {
 
   std::int32_t socket_request_max_bytes = 100 << 20;
   std::int32_t fetch_max_bytes = 55 << 20;
-  std::int32_t max_incremental_fetch_session_cache_slots = 1000;
+  std::int32_t max_connections = INT32_MAX;
   Duration connections_max_idle = 10min;
 
   GroupSettings groups;

@@ -21,13 +21,14 @@ struct OtherSettings {
   std::string_view of_clients;
   std::string_view plugins;
   std::string_view librdkafka;
+  std::span<const settings::unmodelled::TopicSetting> described;
 };
 
 OtherSettings other_settings(SettingOwner owner) {
   using namespace settings::unmodelled;
   switch (owner) {
     case SettingOwner::broker: return {broker_identity, broker, {}, security_and_metrics};
-    case SettingOwner::topic: return {.own = topic};
+    case SettingOwner::topic: return {.own = topic, .described = current_topic};
     case SettingOwner::zookeeper: return {zookeeper_identity, zookeeper};
     case SettingOwner::producer:
       return {client_identity, producer, client, security_and_metrics, librdkafka};
@@ -70,7 +71,8 @@ Standing standing_of(std::string_view setting, SettingOwner owner, ClientDefault
   const OtherSettings others = other_settings(owner);
   if (is_listed(setting, others.identity)) return Standing::identity;
   if (is_listed(setting, others.own) || is_listed(setting, others.of_clients) ||
-      is_listed(setting, others.plugins)) {
+      is_listed(setting, others.plugins) ||
+      std::ranges::count(names_in(others.described), setting) > 0) {
     return Standing::not_modelled;
   }
   if (is_listed(setting, others.librdkafka) ||
@@ -83,6 +85,7 @@ Standing standing_of(std::string_view setting, SettingOwner owner, ClientDefault
 std::vector<std::string_view> known_settings(SettingOwner owner) {
   std::vector<std::string_view> names = modelled_settings(owner, ClientDefaults::librdkafka);
   const OtherSettings others = other_settings(owner);
+  for (const auto& setting : others.described) names.push_back(setting.name);
   for (const std::string_view list :
        {others.identity, others.own, others.of_clients, others.plugins}) {
     for (const std::string_view entry : split(list, ' ')) {

@@ -37,10 +37,12 @@ Setting period(std::string_view name, Duration& field, TimeRange range) {
     return std::to_string(field >= forever ? range.unlimited.value_or(range.max)
                                            : field / range.unit);
   };
-  return {name, assign, print};
+  return {name, assign, print, range.max > int_max ? SettingType::int64 : SettingType::int32};
 }
 
-Setting flag(std::string_view name, bool& field) { return choice(name, field, booleans); }
+Setting flag(std::string_view name, bool& field) {
+  return typed(SettingType::boolean, choice(name, field, booleans));
+}
 
 Setting words(std::string_view name, std::string& field) {
   const auto assign = [&field](std::string_view text) -> Problem {
@@ -50,6 +52,11 @@ Setting words(std::string_view name, std::string& field) {
     return std::nullopt;
   };
   return {name, assign, [&field] { return field; }};
+}
+
+Setting typed(SettingType type, Setting setting) {
+  setting.type = type;
+  return setting;
 }
 
 Setting synonym(Setting setting) {

@@ -9,6 +9,7 @@
 #include "core/settings/broker_settings.hpp"
 #include "core/settings/catalogue.hpp"
 #include "core/settings/consumer_settings.hpp"
+#include "core/settings/description.hpp"
 #include "core/settings/names.hpp"
 #include "core/settings/producer_settings.hpp"
 #include "core/settings/text.hpp"
@@ -28,6 +29,7 @@ struct Setting {
   std::function<Problem(std::string_view)> assign;
   /// Empty for a synonym.
   std::function<std::string()> print;
+  SettingType type = SettingType::string;
 };
 
 /// Applied in order: of two names for one field, the later wins.
@@ -50,7 +52,9 @@ Setting number(std::string_view name, Field& field, std::int64_t min, Field unit
     field = static_cast<Field>(*value * unit);
     return std::nullopt;
   };
-  return {name, assign, [&field, unit] { return std::to_string(field / unit); }};
+  Setting setting{name, assign, [&field, unit] { return std::to_string(field / unit); }};
+  setting.type = sizeof(Field) == sizeof(std::int64_t) ? SettingType::int64 : SettingType::int32;
+  return setting;
 }
 
 /// A whole number of `unit`.
@@ -79,6 +83,8 @@ Setting choice(std::string_view name, Field& field, const Named<Field> (&table)[
   };
   return {name, assign, [&field, &table] { return std::string(name_in(table, field)); }};
 }
+
+Setting typed(SettingType type, Setting setting);
 
 /// A second name for a field, which is read but not printed.
 Setting synonym(Setting setting);

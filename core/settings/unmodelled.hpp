@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "core/settings/description.hpp"
+
 // Real settings that have no declaration here, separated by spaces. An entry that ends in a dot
 // stands for every name that begins with it.
 
@@ -34,7 +36,8 @@ inline constexpr std::string_view broker =
     "log.initial.task.delay.ms log.local.retention.bytes log.local.retention.ms "
     "log.message.downconversion.enable log.message.format.version "
     "log.message.timestamp.difference.max.ms log.preallocate log.roll.jitter.hours "
-    "log.roll.jitter.ms max.connection.creation.rate max.connections max.connections.per.ip "
+    "log.roll.jitter.ms max.connection.creation.rate max.connections.per.ip "
+    "max.incremental.fetch.session.cache.slots "
     "max.connections.per.ip.overrides max.request.partition.size.limit metadata.log. "
     "metadata.max.idle.interval.ms metadata.max.retention.bytes metadata.max.retention.ms "
     "num.io.threads num.network.threads num.recovery.threads.per.data.dir "
@@ -51,13 +54,40 @@ inline constexpr std::string_view broker =
     "zookeeper.connection.timeout.ms zookeeper.max.in.flight.requests "
     "zookeeper.metadata.migration.enable zookeeper.set.acl zookeeper.ssl. zookeeper.sync.time.ms";
 
+struct TopicSetting {
+  std::string_view name;
+  std::string_view broker_name;
+  SettingType type;
+  std::string_view default_value;
+};
+
+/// Those that Kafka 4.1 describes for every topic, and that clients therefore expect to find.
+inline constexpr TopicSetting current_topic[] = {
+    {"compression.gzip.level", "compression.gzip.level", SettingType::int32, "-1"},
+    {"compression.lz4.level", "compression.lz4.level", SettingType::int32, "9"},
+    {"compression.type", "compression.type", SettingType::string, "producer"},
+    {"compression.zstd.level", "compression.zstd.level", SettingType::int32, "3"},
+    {"delete.retention.ms", "log.cleaner.delete.retention.ms", SettingType::int64, "86400000"},
+    {"follower.replication.throttled.replicas", "", SettingType::list, ""},
+    {"leader.replication.throttled.replicas", "", SettingType::list, ""},
+    {"local.retention.bytes", "log.local.retention.bytes", SettingType::int64, "-2"},
+    {"local.retention.ms", "log.local.retention.ms", SettingType::int64, "-2"},
+    {"max.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms", SettingType::int64,
+     "9223372036854775807"},
+    {"min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio", SettingType::float64, "0.5"},
+    {"min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms", SettingType::int64, "0"},
+    {"preallocate", "log.preallocate", SettingType::boolean, "false"},
+    {"remote.log.copy.disable", "", SettingType::boolean, "false"},
+    {"remote.log.delete.on.disable", "", SettingType::boolean, "false"},
+    {"remote.storage.enable", "", SettingType::boolean, "false"},
+    {"segment.index.bytes", "log.index.size.max.bytes", SettingType::int32, "10485760"},
+    {"segment.jitter.ms", "log.roll.jitter.ms", SettingType::int64, "0"},
+};
+
+/// Those of other releases.
 inline constexpr std::string_view topic =
-    "compression.type compression.gzip.level compression.lz4.level compression.zstd.level "
-    "confluent. delete.retention.ms follower.replication.throttled.replicas "
-    "leader.replication.throttled.replicas local.retention.bytes local.retention.ms "
-    "max.compaction.lag.ms message.downconversion.enable message.format.version "
-    "message.timestamp.difference.max.ms min.cleanable.dirty.ratio min.compaction.lag.ms "
-    "preallocate remote. segment.index.bytes segment.jitter.ms";
+    "confluent. message.downconversion.enable message.format.version "
+    "message.timestamp.difference.max.ms";
 
 inline constexpr std::string_view zookeeper =
     "4lw.commands.whitelist admin. audit.enable authProvider. autopurge.purgeInterval cnxTimeout "

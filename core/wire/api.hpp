@@ -31,8 +31,13 @@ enum class ApiKey : std::int16_t {
   init_producer_id = 22,
   offset_for_leader_epoch = 23,
   describe_configs = 32,
+  alter_configs = 33,
+  describe_log_dirs = 35,
   delete_groups = 42,
+  incremental_alter_configs = 44,
   offset_delete = 47,
+  describe_cluster = 60,
+  describe_producers = 61,
 };
 
 inline constexpr std::int16_t first_internal_api_key = 1000;
@@ -67,7 +72,7 @@ constexpr Millis to_wire_millis(Duration duration) {
 }
 
 /// What a timestamp field holds when there is none.
-inline constexpr WallTime no_wall_time{-1ms};
+inline constexpr WallTime no_timestamp{-1ms};
 
 enum class IsolationLevel : std::int8_t { read_uncommitted = 0, read_committed = 1 };
 

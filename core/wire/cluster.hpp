@@ -19,6 +19,15 @@ constexpr Api internal_api(std::int16_t number) {
           .first_flexible = 0};
 }
 
+/// Orders the controllers' descriptions of the cluster.
+struct ClusterVersion {
+  ControllerEpoch controller_epoch;
+  std::int64_t revision = 0;
+
+  static void fields(auto& self, auto& io) { io(self.controller_epoch, self.revision); }
+  auto operator<=>(const ClusterVersion&) const = default;
+};
+
 using BrokerIds = std::vector<BrokerId>;
 
 inline bool contains(const BrokerIds& brokers, BrokerId broker) {

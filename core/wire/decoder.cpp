@@ -19,6 +19,7 @@ std::optional<std::size_t> Decoder::read_length(bool of_string) {
   std::int64_t length = 0;
   if (format_.encoding == Encoding::flexible) {
     length = std::int64_t{read_varint()} - 1;
+    if (of_string && length > INT16_MAX) fail();
   } else if (format_.encoding == Encoding::classic && of_string) {
     length = next<std::int16_t>();
   } else {

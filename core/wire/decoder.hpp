@@ -14,13 +14,17 @@ namespace faultline::wire {
 
 /// Reads fields, as core/wire/format.hpp describes, from bytes that nobody has vouched for. The
 /// first flaw clears ok() and turns the remaining reads into no-ops, so check once, at the end.
-/// Memory grows with the bytes that are there, never with what a length claims.
+/// Memory grows with the bytes that are there, never with what a length claims. As in Kafka, a
+/// flexible string that is too long for the classic encoding is a flaw, so any can be echoed.
 class Decoder {
  public:
   Decoder(Payload input, Format format) : format_(format), rest_(std::move(input)) {}
 
   /// A header and its body can differ in format.
   void set_format(Format format) { format_ = format; }
+  /// More elements than this, in all arrays together, are a flaw. An element can take a hundred
+  /// times the memory that it takes on the wire.
+  void limit_elements(std::size_t most) { elements_left_ = most; }
   bool since(std::int16_t version) const { return format_.version >= version; }
 
   template <class... Fields>
@@ -103,6 +107,8 @@ class Decoder {
   template <class T>
   void read_content(std::vector<T>& items, std::size_t count) {
     items.clear();
+    if (count > elements_left_) return fail();
+    elements_left_ -= count;
     items.reserve(std::min<std::size_t>(count, 16));
     while (items.size() < count && ok_) read(items.emplace_back());
   }
@@ -123,6 +129,7 @@ class Decoder {
 
   Format format_;
   bool ok_ = true;
+  std::size_t elements_left_ = SIZE_MAX;
   Bytes piece_;
   Payload rest_;
 };

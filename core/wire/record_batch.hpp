@@ -7,11 +7,10 @@
 #include "core/runtime/time.hpp"
 #include "core/settings/producer_settings.hpp"
 #include "core/settings/topic_settings.hpp"
+#include "core/wire/api.hpp"
 
 /// Kafka's record batches, format 2. batch_builder.hpp makes them and record_reader.hpp opens them.
 namespace faultline::wire {
-
-inline constexpr WallTime no_timestamp{WallTime::duration(-1)};
 
 /// Far above any real offset, and far enough below the top that sums cannot overflow.
 inline constexpr Offset max_offset(INT64_MAX / 2);

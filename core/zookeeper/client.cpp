@@ -92,6 +92,16 @@ Handle Client::create(std::string path, std::string data, CreateMode mode,
   return handle;
 }
 
+Handle Client::create_chroot(Callback<Error> done) {
+  Handle handle = done.handle();
+  for (std::size_t end = 1; end < chroot_.size(); ++end) {
+    if (chroot_[end] != '/') continue;
+    submit(OpCode::create, Op::create(chroot_.substr(0, end), ""), [](Error, const Payload&) {});
+  }
+  submit(OpCode::create, Op::create(to_server("/"), ""), passing_error_to(std::move(done)));
+  return handle;
+}
+
 Handle Client::remove(std::string path, std::int32_t version, Callback<Error> done) {
   Handle handle = done.handle();
   submit(OpCode::remove, Op::remove(to_server(std::move(path)), version),

@@ -15,7 +15,7 @@ class ClientSession;
 
 struct ClientOptions {
   std::vector<Endpoint> servers;
-  /// Put before every path, as in "/kafka". The client does not create it.
+  /// Put before every path, as in "/kafka". See Client::create_chroot.
   std::string chroot;
   Duration session_timeout = 18s;
   /// A session to take over. By default a new one is opened.
@@ -62,6 +62,8 @@ class Client {
   /// Gives the path, with any sequence number.
   Handle create(std::string path, std::string data, CreateMode mode,
                 Callback<Result<std::string, Error>> done);
+  /// Makes the chroot and its ancestors, where they are missing. Gives the outcome for the chroot.
+  Handle create_chroot(Callback<Error> done);
   Handle remove(std::string path, std::int32_t version, Callback<Error> done);
   Handle set_data(std::string path, std::string data, std::int32_t version,
                   Callback<Result<Stat, Error>> done);

@@ -2,14 +2,45 @@
 #include "core/runtime/events.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/offset_for_leader_epoch.hpp"
+#include "core/wire/topic_name.hpp"
 
 namespace faultline::broker {
 namespace {
 
-void serve_fetch(Node& /*node*/, Caller& caller, wire::FetchRequest& request) {
+constexpr std::int16_t first_fetch_with_zstd = 10;
+
+/// Kafka goes by the topic's setting alone, since it sends batches without looking at them.
+void withhold_zstd(wire::FetchResponse::Topic& fetched, const replication::ClusterImage& cluster) {
+  const auto* topic = cluster.topic(fetched.topic);
+  if (topic == nullptr) return;
+  const auto codec = topic->config.find("compression.type");
+  if (codec == topic->config.end() || codec->second != "zstd") return;
+  for (auto& partition : fetched.partitions) {
+    partition = {partition.partition_index, ErrorCode::unsupported_compression_type};
+  }
+}
+
+void serve_fetch(Node& node, Caller& caller, wire::FetchRequest& request) {
   // Whatever it claims, a client does not get to move a high watermark.
   if (caller.audience() == Audience::clients) request.replica_id = BrokerId();
-  caller.fetch_session().serve(request, caller.reply_callback<wire::FetchRequest>());
+  for (const auto& wanted : request.topics) {
+    // The session would keep a copy for each partition.
+    if (wanted.topic.size() > wire::max_topic_name_size) {
+      return caller.hang_up("a Fetch request has an overlong topic name");
+    }
+  }
+  const bool committed_only = request.isolation_level == wire::IsolationLevel::read_committed;
+  Callback<wire::FetchResponse> reply = [&node, &caller,
+                                         committed_only](wire::FetchResponse response) {
+    for (auto& topic : response.responses) {
+      if (caller.version() < first_fetch_with_zstd) withhold_zstd(topic, node.cluster());
+      if (!committed_only) continue;
+      for (auto& partition : topic.partitions) partition.aborted_transactions.emplace();
+    }
+    caller.reply<wire::FetchRequest>(response);
+  };
+  caller.scope().keep(reply.handle());
+  caller.fetch_session().serve(request, std::move(reply));
 }
 
 Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica& leader,

@@ -1,4 +1,7 @@
+#include <set>
+
 #include "core/broker/handlers/handlers.hpp"
+#include "core/group/answers.hpp"
 #include "core/wire/messages/find_coordinator.hpp"
 
 namespace faultline::broker {
@@ -17,6 +20,10 @@ const wire::BrokerInfo* coordinator_of(Node& node, const std::string& group) {
 
 void serve_find_coordinator(Node& node, Caller& caller, wire::FindCoordinatorRequest& request) {
   using Request = wire::FindCoordinatorRequest;
+  if (request.key_type == wire::CoordinatorType::transaction) {
+    return caller.reply<Request>({.error_code = no_transactions,
+                                  .error_message = "This cluster does not support transactions."});
+  }
   if (request.key_type != wire::CoordinatorType::group) {
     return caller.reply<Request>({.error_code = ErrorCode::invalid_request,
                                   .error_message = "This broker coordinates only groups."});
@@ -38,6 +45,46 @@ void serve_by_coordinator(Node& node, Caller& caller, Request& request) {
       caller.reply_callback<Request>());
 }
 
+// What a group holds is dealt with once, however often a request names it.
+
+template <class Topic>
+void drop_repeated_partitions(std::vector<Topic>& topics) {
+  std::map<std::string_view, std::set<std::int32_t>> named;
+  for (auto& [topic, indexes] : topics) {
+    auto& seen = named[topic];
+    std::erase_if(indexes, [&](std::int32_t index) { return !seen.insert(index).second; });
+  }
+}
+
+void serve_describe_groups(Node& node, Caller& caller, wire::DescribeGroupsRequest& request) {
+  std::set<std::string> named;
+  std::erase_if(request.groups, [&](const std::string& id) { return !named.insert(id).second; });
+  serve_by_coordinator(node, caller, request);
+}
+
+void serve_offset_fetch(Node& node, Caller& caller, wire::OffsetFetchRequest& request) {
+  if (request.topics) drop_repeated_partitions(*request.topics);
+  serve_by_coordinator(node, caller, request);
+}
+
+void serve_offset_delete(Node& node, Caller& caller, wire::OffsetDeleteRequest& request) {
+  drop_repeated_partitions(request.topics);
+  serve_by_coordinator(node, caller, request);
+}
+
+void serve_offset_commit(Node& node, Caller& caller, wire::OffsetCommitRequest& request) {
+  // Each offset is stored with the group's id, so a small request can stand for a huge batch.
+  std::int64_t least_bytes = 0;
+  for (const auto& topic : request.topics) {
+    least_bytes += std::ssize(topic.partitions) * std::ssize(request.group_id);
+  }
+  if (least_bytes <= node.settings.socket_request_max_bytes) {
+    return serve_by_coordinator(node, caller, request);
+  }
+  caller.reply<wire::OffsetCommitRequest>(
+      group::answer_commit(request, ErrorCode::invalid_commit_offset_size));
+}
+
 }  // namespace
 
 void add_group_handlers(ApiTable& apis) {
@@ -46,10 +93,10 @@ void add_group_handlers(ApiTable& apis) {
   apis.add(serve_by_coordinator<wire::SyncGroupRequest>);
   apis.add(serve_by_coordinator<wire::HeartbeatRequest>);
   apis.add(serve_by_coordinator<wire::LeaveGroupRequest>);
-  apis.add(serve_by_coordinator<wire::OffsetCommitRequest>);
-  apis.add(serve_by_coordinator<wire::OffsetFetchRequest>);
-  apis.add(serve_by_coordinator<wire::OffsetDeleteRequest>);
-  apis.add(serve_by_coordinator<wire::DescribeGroupsRequest>);
+  apis.add(serve_offset_commit);
+  apis.add(serve_offset_fetch);
+  apis.add(serve_offset_delete);
+  apis.add(serve_describe_groups);
   apis.add(serve_by_coordinator<wire::ListGroupsRequest>);
   apis.add(serve_by_coordinator<wire::DeleteGroupsRequest>);
 }

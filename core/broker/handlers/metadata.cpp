@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/broker/handlers/handlers.hpp"
+#include "core/wire/messages/describe_cluster.hpp"
 #include "core/wire/topic_name.hpp"
 
 namespace faultline::broker {
@@ -55,14 +56,26 @@ MetadataResponse::Topic look_up_by_name(Node& node, const std::string& name, boo
   return missing;
 }
 
+template <class Described>
+void list_brokers(const ClusterImage& cluster, std::vector<Described>& brokers) {
+  for (const wire::BrokerInfo& broker : cluster.brokers()) {
+    brokers.push_back({broker.id, broker.for_clients.host, broker.for_clients.port});
+    if (!broker.rack.empty()) brokers.back().rack = broker.rack;
+  }
+}
+
+void serve_describe_cluster(Node& node, Caller& caller, wire::DescribeClusterRequest& /*request*/) {
+  wire::DescribeClusterResponse response{.cluster_id = node.membership.cluster_id(),
+                                         .controller_id = node.cluster().controller()};
+  list_brokers(node.cluster(), response.brokers);
+  caller.reply<wire::DescribeClusterRequest>(response);
+}
+
 void serve_metadata(Node& node, Caller& caller, wire::MetadataRequest& request) {
   const ClusterImage& cluster = node.cluster();
   MetadataResponse response{.cluster_id = node.membership.cluster_id(),
                             .controller_id = cluster.controller()};
-  for (const wire::BrokerInfo& broker : cluster.brokers()) {
-    response.brokers.push_back({broker.id, broker.for_clients.host, broker.for_clients.port});
-    if (!broker.rack.empty()) response.brokers.back().rack = broker.rack;
-  }
+  list_brokers(cluster, response.brokers);
 
   if (!request.topics || (request.topics->empty() && caller.version() == 0)) {
     for (const auto& [name, topic] : cluster.topics()) {
@@ -84,6 +97,9 @@ void serve_metadata(Node& node, Caller& caller, wire::MetadataRequest& request) 
 
 }  // namespace
 
-void add_metadata_handlers(ApiTable& apis) { apis.add(serve_metadata); }
+void add_metadata_handlers(ApiTable& apis) {
+  apis.add(serve_metadata);
+  apis.add(serve_describe_cluster);
+}
 
 }  // namespace faultline::broker

@@ -24,6 +24,16 @@ ErrorCode check_produce(const ProduceRequest& request, const std::string& topic)
   return ErrorCode::none;
 }
 
+/// A producer that is too old for zstd may have consumers that are too (KIP-110).
+bool codec_is_too_new(const Payload& records, std::int16_t version) {
+  constexpr std::int16_t first_produce_with_zstd = 7;
+  if (version >= first_produce_with_zstd || records.size() < wire::batch_header_size) return false;
+  std::array<std::uint8_t, wire::batch_header_size> bytes{};
+  records.peek(bytes);
+  const wire::BatchHeader header(bytes.data());
+  return header.well_formed() && header.compression() == CompressionType::zstd;
+}
+
 /// Appends to one partition, and fills in `outcome` now or once the records may be acknowledged.
 void produce_to(replication::Replica& leader, Payload records, Acks acks, Caller& caller,
                 const std::shared_ptr<PendingProduce>& pending,
@@ -62,6 +72,8 @@ void serve_produce(Node& node, Caller& caller, ProduceRequest& request) {
       outcome.index = index;
       if (forbidden != ErrorCode::none) {
         outcome.error_code = forbidden;
+      } else if (codec_is_too_new(records, caller.version())) {
+        outcome.error_code = ErrorCode::unsupported_compression_type;
       } else if (const auto leader = node.replicas.leader_of({topic, index})) {
         produce_to(**leader, std::move(records), acks, caller, pending, outcome);
       } else {
@@ -85,7 +97,7 @@ void serve_produce(Node& node, Caller& caller, ProduceRequest& request) {
 void serve_init_producer_id(Node& node, Caller& caller, wire::InitProducerIdRequest& request) {
   using Request = wire::InitProducerIdRequest;
   if (request.transactional_id) {
-    return caller.reply<Request>({.error_code = ErrorCode::not_coordinator});
+    return caller.reply<Request>({.error_code = no_transactions});
   }
   const auto answer = [&caller](ProducerId id = {}) {
     if (id.valid())

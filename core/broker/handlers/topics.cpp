@@ -1,5 +1,5 @@
+#include "core/broker/config_listing.hpp"
 #include "core/broker/handlers/handlers.hpp"
-#include "core/broker/topic_config.hpp"
 #include "core/wire/messages/create_topics.hpp"
 #include "core/wire/messages/delete_topics.hpp"
 
@@ -9,27 +9,34 @@ namespace {
 using controller::Controller;
 using controller::Refusal;
 
-void set_refusal(auto& outcome, const Refusal& refusal) {
-  outcome.error_code = refusal.code;
-  outcome.error_message = refusal.message;
-}
+/// A CreateTopics request is served until it reaches one of these. Clients ask again for the rest.
+constexpr std::size_t max_new_topics = 10'000;
+constexpr std::size_t max_new_partitions = 100'000;
 
 Refusal not_the_controller() {
   return {ErrorCode::not_controller, "This broker is not the controller."};
 }
 
-/// Replies once ZooKeeper has the changes. If it cannot tell, those not refused get the reason.
+/// Replies once ZooKeeper has the changes and this broker has heard of them, so that its metadata
+/// shows them. If it cannot tell, those not refused get the reason.
 template <class Request, class Outcomes>
-void reply_when_settled(Controller* controller, Caller& caller, Duration timeout,
+void reply_when_settled(Node& node, Controller* controller, Caller& caller, Duration timeout,
                         typename Request::Response response, Outcomes outcomes) {
   if (controller == nullptr) return caller.reply<Request>(response);
-  const auto finish = [&caller, response, outcomes](ErrorCode error) mutable {
-    for (auto& outcome : response.*outcomes) {
-      if (outcome.error_code == ErrorCode::none) outcome.error_code = error;
-    }
-    caller.reply<Request>(response);
-  };
-  caller.scope().keep(controller->when_settled(finish));
+  const auto finish =
+      [&caller, outcomes,
+       shared = std::make_shared<decltype(response)>(std::move(response))](ErrorCode error) {
+        for (auto& outcome : (*shared).*outcomes) {
+          if (outcome.error_code == ErrorCode::none) outcome.error_code = error;
+        }
+        caller.reply<Request>(*shared);
+      };
+  caller.scope().keep(
+      controller->when_settled([&node, &caller, controller, finish](ErrorCode error) {
+        if (error != ErrorCode::none) return finish(error);
+        caller.scope().keep(
+            node.replicas.when_told(controller->version(), std::bind_front(finish, error)));
+      }));
   if (timeout > Duration::zero()) {
     caller.set_timeout(timeout, std::bind_front(finish, ErrorCode::request_timed_out));
   }
@@ -41,7 +48,7 @@ void describe_new_topic(wire::CreateTopicsResponse::Topic& outcome, const contro
   outcome.replication_factor =
       static_cast<std::int16_t>(topic.partitions.front().state.replicas.size());
   outcome.configs.emplace();
-  for (auto& config : describe_topic_config(topic.config, settings)) {
+  for (auto& config : list_topic_config(topic.config, settings)) {
     outcome.configs->push_back({.name = std::move(config.name),
                                 .value = std::move(config.value),
                                 .config_source = config.config_source});
@@ -54,6 +61,7 @@ void serve_create_topics(Node& node, Caller& caller, wire::CreateTopicsRequest& 
   for (const auto& wanted : request.topics) ++mentions[wanted.name];
 
   wire::CreateTopicsResponse response;
+  std::size_t partitions = 0;
   for (const auto& wanted : request.topics) {
     const int count = std::exchange(mentions[wanted.name], 0);
     if (count == 0) continue;
@@ -63,16 +71,20 @@ void serve_create_topics(Node& node, Caller& caller, wire::CreateTopicsRequest& 
       set_refusal(outcome, not_the_controller());
     } else if (count > 1) {
       set_refusal(outcome, {ErrorCode::invalid_request, "The request names this topic twice."});
+    } else if (response.topics.size() > max_new_topics || partitions >= max_new_partitions) {
+      set_refusal(outcome,
+                  {ErrorCode::throttling_quota_exceeded, "Create this topic in another request."});
     } else if (auto topic = controller->design(wanted); !topic) {
       set_refusal(outcome, topic.error());
     } else {
+      partitions += topic->partitions.size();
       describe_new_topic(outcome, *topic, node.settings);
       if (request.validate_only) continue;
       outcome.topic_id = topic->id;
       controller->create(wanted.name, std::move(*topic));
     }
   }
-  reply_when_settled<wire::CreateTopicsRequest>(controller, caller, request.timeout_ms,
+  reply_when_settled<wire::CreateTopicsRequest>(node, controller, caller, request.timeout_ms,
                                                 std::move(response),
                                                 &wire::CreateTopicsResponse::topics);
 }
@@ -99,7 +111,7 @@ void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& 
       set_refusal(outcome, removed.error());
     }
   }
-  reply_when_settled<wire::DeleteTopicsRequest>(controller, caller, request.timeout_ms,
+  reply_when_settled<wire::DeleteTopicsRequest>(node, controller, caller, request.timeout_ms,
                                                 std::move(response),
                                                 &wire::DeleteTopicsResponse::responses);
 }

@@ -33,18 +33,23 @@ class TopicChangeCall : public AdminCallFor<Admin::TopicOutcomes> {
   /// False if the topic has to be sent again.
   bool settle(const std::string& topic, wire::ErrorCode error,
               const std::optional<std::string>& message) {
-    if (error == wire::ErrorCode::not_controller) return false;
+    if (error == wire::ErrorCode::not_controller ||
+        error == wire::ErrorCode::throttling_quota_exceeded) {
+      obstacle_ = error;
+      return false;
+    }
     outcomes_.push_back({topic, error, message.value_or("")});
     return true;
   }
 
   void conclude(bool all_settled) {
-    if (!all_settled) return retry(wire::ErrorCode::not_controller);
+    if (!all_settled) return retry(obstacle_);
     finish(std::move(outcomes_));
   }
 
  private:
   Admin::TopicOutcomes outcomes_;
+  wire::ErrorCode obstacle_ = wire::ErrorCode::not_controller;
 };
 
 class CreateTopicsCall final : public TopicChangeCall {

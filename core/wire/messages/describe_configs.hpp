@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/settings/description.hpp"
 #include "core/wire/api.hpp"
 #include "core/wire/error_code.hpp"
 
@@ -19,19 +20,6 @@ enum class ConfigSource : std::int8_t {
   dynamic_default_broker_config = 3,
   static_broker_config = 4,
   default_config = 5,
-};
-
-enum class ConfigType : std::int8_t {
-  unknown,
-  boolean,
-  string,
-  int32,
-  int16,
-  int64,
-  float64,
-  list,
-  class_name,
-  password
 };
 
 struct DescribeConfigsResponse {
@@ -51,7 +39,7 @@ struct DescribeConfigsResponse {
     ConfigSource config_source = ConfigSource::default_config;
     bool is_sensitive = false;
     std::vector<Synonym> synonyms;
-    ConfigType config_type = ConfigType::unknown;
+    SettingType config_type = SettingType::unknown;
     std::optional<std::string> documentation;
 
     static void fields(auto& self, auto& io) {

@@ -18,7 +18,7 @@ struct ListOffsetsResponse {
   struct Partition {
     std::int32_t partition_index = 0;
     ErrorCode error_code = ErrorCode::none;
-    WallTime timestamp = no_wall_time;
+    WallTime timestamp = no_timestamp;
     Offset offset;
     LeaderEpoch leader_epoch;
 

@@ -26,7 +26,7 @@ struct ProduceResponse {
     std::int32_t index = 0;
     ErrorCode error_code = ErrorCode::none;
     Offset base_offset;
-    WallTime log_append_time_ms = no_wall_time;
+    WallTime log_append_time_ms = no_timestamp;
     Offset log_start_offset;
     std::vector<RecordError> record_errors;
     std::optional<std::string> error_message;

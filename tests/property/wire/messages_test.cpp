@@ -4,8 +4,12 @@
 #include "core/wire/messages/api_versions.hpp"
 #include "core/wire/messages/create_topics.hpp"
 #include "core/wire/messages/delete_topics.hpp"
+#include "core/wire/messages/describe_cluster.hpp"
 #include "core/wire/messages/describe_configs.hpp"
+#include "core/wire/messages/describe_log_dirs.hpp"
+#include "core/wire/messages/describe_producers.hpp"
 #include "core/wire/messages/fetch.hpp"
+#include "core/wire/messages/incremental_alter_configs.hpp"
 #include "core/wire/messages/init_producer_id.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/metadata.hpp"
@@ -23,7 +27,8 @@ RC_GTEST_PROP(Messages, DataMessagesSurviveTheWireAtEveryVersion, (std::uint64_t
 
 RC_GTEST_PROP(Messages, AdminMessagesSurviveTheWireAtEveryVersion, (std::uint64_t seed)) {
   check_messages<ApiVersionsRequest, MetadataRequest, CreateTopicsRequest, DeleteTopicsRequest,
-                 DescribeConfigsRequest>(seed);
+                 DescribeConfigsRequest, AlterConfigsRequest, IncrementalAlterConfigsRequest,
+                 DescribeClusterRequest, DescribeLogDirsRequest, DescribeProducersRequest>(seed);
 }
 
 }  // namespace

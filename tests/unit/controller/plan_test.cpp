@@ -98,6 +98,32 @@ TEST_F(Planning, BrokersHearOfALargeTopicOnlyOnceItIsWhole) {
   EXPECT_TRUE(changes_since(told, view).whole);
 }
 
+TEST_F(Planning, ALowerMinimumIsWrittenOnlyOnceNoStaleReplicaIsEligible) {
+  create("t", 1200, 3);
+  requests.topics_to_create.at("t").settings.min_insync_replicas = 3;
+  converge();
+  view.registrations.erase(BrokerId(3));
+  converge();
+  ASSERT_THAT(first_partition().eligible, testing::ElementsAre(BrokerId(3)));
+
+  requests.configs["t"] = {{{"min.insync.replicas", "2"}}, {.min_insync_replicas = 2}};
+  while (view.topics.at("t").config.empty()) ASSERT_TRUE(step());
+  for (const auto& partition : view.topics.at("t").partitions) {
+    ASSERT_THAT(partition.state.eligible, testing::IsEmpty());
+  }
+}
+
+TEST_F(Planning, SettingsThatArriveDuringAWriteAreNotLost) {
+  create("t", 1, 1);
+  converge();
+  requests.configs["t"] = {{{"retention.ms", "1"}}};
+  const Plan plan = make_plan(view, requests, BehavesLike::faultline);
+  requests.configs["t"] = {{{"retention.ms", "2"}}};
+  apply(plan, view, requests);
+  EXPECT_EQ(converge(), 1);
+  EXPECT_EQ(view.topics.at("t").config.at("retention.ms"), "2");
+}
+
 TEST_F(Planning, BadTopicsGetKafkasErrors) {
   using wire::ErrorCode;
   EXPECT_EQ(design({"a b"}).error().code, ErrorCode::invalid_topic_exception);

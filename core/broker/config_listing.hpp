@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "core/settings/broker_settings.hpp"
+#include "core/wire/messages/describe_configs.hpp"
+
+namespace faultline::broker {
+
+/// The settings in force, by name. Each lists as synonyms all that could give it its value, the one
+/// that does first.
+using ConfigListing = std::vector<wire::DescribeConfigsResponse::Config>;
+
+ConfigListing list_topic_config(const Properties& overrides, const BrokerSettings& broker);
+ConfigListing list_broker_config(const BrokerSettings& broker);
+
+}  // namespace faultline::broker
