@@ -45,7 +45,8 @@ const std::optional<Exit>& EventLoop::exit() const { return runtime_->outcome();
 
 void EventLoop::on_stop_signal(Callback<> stop) {
   runtime_->reactor().when_told_to_stop([this, begin_stop = std::move(stop)]() mutable {
-    runtime_->reactor().when_told_to_stop(
+    // Not a second SIGTERM: `timeout` sends two, to the process and to its group.
+    runtime_->reactor().when_interrupted(
         [this] { runtime_->exit(ExitStatus::failed, "a second signal cut the clean stop short"); });
     begin_stop();
   });

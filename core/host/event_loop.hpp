@@ -64,8 +64,8 @@ class EventLoop {
     return outcome;
   }
 
-  /// From now on the first SIGTERM or SIGINT runs `stop` on this loop, and a second one ends the
-  /// loop as failed. For one loop in a process.
+  /// From now on the first SIGTERM or SIGINT runs `stop` on this loop, and a further SIGINT ends
+  /// the loop as failed. For one loop in a process.
   void on_stop_signal(Callback<> stop);
 
   /// Runs `task` on this loop. From any thread, so take no Handle to it.

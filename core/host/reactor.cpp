@@ -81,6 +81,13 @@ void Reactor::when_told_to_stop(Callback<> told) {
   state_->signals->async_wait(state_->make_ready(std::move(told)));
 }
 
+void Reactor::when_interrupted(Callback<> told) {
+  state_->signals->async_wait([this, told = std::move(told)](const auto&, int number) mutable {
+    if (number == SIGINT) state_->make_ready(std::move(told))();
+    if (number == SIGTERM) when_interrupted(std::move(told));
+  });
+}
+
 void Reactor::post(Callback<> task) {
   asio::post(state_->context, state_->make_ready(std::move(task)));
 }

@@ -30,6 +30,8 @@ class Reactor {
   Result<std::unique_ptr<Watch>> watch(Descriptor descriptor);
   /// Takes SIGTERM and SIGINT over from their default action, and waits for the next.
   void when_told_to_stop(Callback<> told);
+  /// Goes on from there, and waits for SIGINT alone.
+  void when_interrupted(Callback<> told);
   /// From any thread, for a task that has no Handle.
   void post(Callback<> task);
 

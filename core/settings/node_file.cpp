@@ -113,6 +113,15 @@ std::optional<std::uint16_t> NodeFile::take_port(std::string_view name) {
   return static_cast<std::uint16_t>(*port);
 }
 
+std::optional<std::string> NodeFile::take_path(std::string_view name) {
+  auto path = take(name);
+  if (path && (path->find_first_of("\"\t") != std::string::npos || path->starts_with('\'') ||
+               path->find(" #") != std::string::npos)) {
+    refuse(name, "expected a path with no quotes or comment, found " + quote(*path));
+  }
+  return path;
+}
+
 Properties NodeFile::take_starting_with(std::string_view prefix) {
   Properties taken;
   auto next = properties_.lower_bound(prefix);

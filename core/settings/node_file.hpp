@@ -45,6 +45,8 @@ class NodeFile {
   std::optional<std::int64_t> take_number(std::string_view name, std::int64_t min,
                                           std::int64_t max);
   std::optional<std::uint16_t> take_port(std::string_view name);
+  /// Refuses quotes and a comment, which the format would make part of the path.
+  std::optional<std::string> take_path(std::string_view name);
   Properties take_starting_with(std::string_view prefix);
   /// Gives the modelled settings, and warns of each other one that is left.
   Properties take_modelled();

@@ -61,8 +61,8 @@ void read_roles(NodeFile& file, bool alone) {
 }
 
 std::string read_log_dir(NodeFile& file) {
-  const auto single = file.take("log.dir");
-  const auto list = file.take("log.dirs");
+  const auto single = file.take_path("log.dir");
+  const auto list = file.take_path("log.dirs");
   if (single && list) file.warn("log.dir", "ignored, since log.dirs is given");
   const std::string text = list.value_or(single.value_or("faultline-data"));
   const auto directories = split(text, ',');

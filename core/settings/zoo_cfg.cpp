@@ -126,7 +126,7 @@ Result<ZooCfg, SettingError> read_zoo_cfg(Properties properties, const FileReade
   if (const auto skip = file.take("skipACL"); skip && lower_case(*skip) != "yes") {
     file.refuse("skipACL", "asks for ACLs, which Faultline stores but does not enforce");
   }
-  const std::string data_dir = file.take("dataDir").value_or("faultline-zookeeper");
+  const std::string data_dir = file.take_path("dataDir").value_or("faultline-zookeeper");
   const auto lines = take_server_lines(file);
   const ServerLine* own = lines.empty() ? nullptr : find_own_line(file, lines, data_dir, read);
   const Endpoint for_clients = read_client_endpoint(file, own);

@@ -62,7 +62,12 @@ class BrokerCommand(CommandTest):
         self.assertLess(time.monotonic() - killed_at, 20)
         kcat.produce("orders", ["c"])
         self.assertEqual(kcat.resume("billing", "orders"), ["c"])
+
+        # `timeout` sends SIGTERM twice, which has to leave the stop clean.
+        broker.popen.terminate()
+        wait_until(lambda: broker.get("/ready")[0] != 200, "the stop to begin")
         self.assertEqual(broker.stop(), 0)
+        self.assertTrue((broker.data / ".kafka_cleanshutdown").exists())
 
     def test_it_warns_of_what_it_ignores_and_an_override_wins(self):
         broker = self.own(Broker(self.folder, settings={"num.io.threads": 8, "num.partitions": 2}))

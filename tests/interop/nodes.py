@@ -25,7 +25,6 @@ PATIENCE_S = 30
 
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
-_claims = []
 
 
 def _claim(port):
@@ -38,7 +37,7 @@ def _claim(port):
     except OSError:
         claim.close()
         return False
-    _claims.append(claim)
+    claim.detach()  # Stays open until this process ends.
     return True
 
 

@@ -41,10 +41,12 @@ bool lock_has_to_wait(Disk& disk, const BrokerSettings& broker) {
 /// its own, so that a broker busy with recovery keeps its session.
 class EmbeddedZooKeeper {
  public:
+  /// Runs the broker's loop until the server serves, since a client that comes early backs off.
   EmbeddedZooKeeper(host::EventLoop& broker_loop, const std::string& directory, LogLevel log_level)
-      : lock_(lock_directory(directory)),
+      : observer_(broker_loop),
+        lock_(lock_directory(directory)),
         thread_(
-            {.name = "zookeeper", .log_level = log_level},
+            {.name = "zookeeper", .log_level = log_level, .observer = &observer_},
             [&](Runtime& runtime) {
               auto server = std::make_unique<zookeeper::Server>(
                   runtime, ZooKeeperSettings{.data_dir = directory,
@@ -59,11 +61,28 @@ class EmbeddedZooKeeper {
               broker_loop.post([&broker_loop, reason = exit.reason] {
                 broker_loop.runtime().exit(ExitStatus::failed, "embedded ZooKeeper: " + reason);
               });
-            }) {}
+            }) {
+    if (!broker_loop.run_until([this] { return observer_.serving; })) {
+      throw UsageError(broker_loop.exit()->reason);
+    }
+  }
 
   const Endpoint& endpoint() const { return endpoint_; }
 
  private:
+  struct ElectionObserver final : Observer {
+    explicit ElectionObserver(host::EventLoop& to_tell) : loop(to_tell) {}
+
+    void observe(const Event& event) override {
+      event.match(
+          [this](const event::ZooKeeperLeaderElected&) { loop.post([this] { serving = true; }); });
+    }
+
+    host::EventLoop& loop;
+    bool serving = false;
+  };
+
+  ElectionObserver observer_;
   host::DirectoryLock lock_;
   Endpoint endpoint_{std::string(loopback_host), 0};
   host::ServiceThread thread_;
@@ -90,9 +109,11 @@ ExitCode broker_command(const NodeArguments& arguments) {
 
   std::optional<EmbeddedZooKeeper> zookeeper;
   std::optional<broker::Broker> broker;
-  const auto ready = [&] { return broker->ready(); };
-  monitoring::Monitor monitor(runtime,
-                              {ready, [&](auto& out) { metrics.write(broker->status(), out); }});
+  const auto ready = [&] { return broker && broker->ready(); };
+  const auto write_metrics = [&](monitoring::Exposition& out) {
+    metrics.write(broker ? broker->status() : broker::Status(), out);
+  };
+  monitoring::Monitor monitor(runtime, {ready, write_metrics});
   const Endpoint monitored_at = open_monitor(monitor, file->monitor);
 
   const auto take_lock = [&] {

@@ -57,17 +57,17 @@ void Supervisor::start(const std::string& command, int id, const std::string& fi
 
 bool Supervisor::await_ready() {
   const auto is_ready = [](const Node& node) { return node.process->ready(); };
-  while (stop_requests_ == 0 && !std::ranges::all_of(nodes_, is_ready)) {
+  while (!stopping_ && !std::ranges::all_of(nodes_, is_ready)) {
     wait(std::nullopt, [this](const Node& node, const std::string& how) {
       throw UsageError(fmt::format("{} {}; {} ends with:\n{}", node.name, how, log_path(node),
                                    last_line_of(log_path(node))));
     });
   }
-  return stop_requests_ == 0;
+  return !stopping_;
 }
 
 void Supervisor::supervise() {
-  while (stop_requests_ == 0) {
+  while (!stopping_) {
     std::optional<Instant> next;
     for (Node& node : nodes_) {
       if (node.restart_at && *node.restart_at <= steady_now()) launch(node);
@@ -88,7 +88,7 @@ void Supervisor::stop(const std::string& command) {
     if (is_left(node)) node.process->signal(SIGTERM);
   }
   const Instant deadline = steady_now() + patience_at_stop;
-  while (stop_requests_ < 2 && steady_now() < deadline && std::ranges::any_of(nodes_, is_left)) {
+  while (!impatient_ && steady_now() < deadline && std::ranges::any_of(nodes_, is_left)) {
     wait(deadline, [](const Node&, const std::string&) {});
   }
   for (Node& node : nodes_) {
@@ -121,7 +121,10 @@ void Supervisor::wait(std::optional<Instant> deadline, const EndHandler& on_end)
 
   auto outcome = watched.begin();
   signalfd_siginfo signal{};
-  if (outcome->revents != 0 && read(outcome->fd, &signal, sizeof signal) > 0) ++stop_requests_;
+  if (outcome->revents != 0 && read(outcome->fd, &signal, sizeof signal) > 0) {
+    impatient_ = impatient_ || (stopping_ && signal.ssi_signo == SIGINT);
+    stopping_ = true;
+  }
   for (Node& node : nodes_) {
     if ((++outcome)->revents == 0) continue;
     if (const auto how = node.process->receive()) {

@@ -20,7 +20,7 @@ class Supervisor {
   bool await_ready();
   /// Restarts nodes that end, until it is asked to stop.
   void supervise();
-  /// Stops the nodes of one command. They are killed if that takes long, or it is asked again.
+  /// Stops the nodes of one command. They are killed if that takes long, or on a further Ctrl-C.
   void stop(const std::string& command);
 
  private:
@@ -42,7 +42,8 @@ class Supervisor {
 
   std::string directory_;
   host::Descriptor signals_;
-  int stop_requests_ = 0;
+  bool stopping_ = false;
+  bool impatient_ = false;
   std::list<Node> nodes_;
 };
 

@@ -9,7 +9,9 @@
 namespace faultline::cli {
 
 ExitCode zookeeper_command(const NodeArguments& arguments) {
-  const auto file = read_zoo_cfg(load_properties(arguments), [](const std::string& path) {
+  const Properties properties = load_properties(arguments);
+  if (arguments.file && !properties.contains("dataDir")) refuse_setting({"dataDir", "is missing"});
+  const auto file = read_zoo_cfg(properties, [](const std::string& path) {
     const auto text = scenario::read_text_file(path);
     return text ? std::optional(*text) : std::nullopt;
   });
