@@ -44,15 +44,24 @@ faultline_suite(cluster USES cluster chaos)
 faultline_suite(chaos USES chaos)
 faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
 
+if(FAULTLINE_SANITIZE)
+  # UBSan opens a pipe to check an object's type, and reports the object if it cannot.
+  set_property(TEST host APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*WhileDescriptorsAreShort")
+endif()
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 
-foreach(name IN ITEMS node_commands kcat fixture)
+foreach(name IN ITEMS node_commands kcat fixture zkcli)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 endforeach()
+
+# Only Debian's own interpreter sees python3-kazoo.
+add_test(NAME kazoo COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/interop/kazoo_test.py")
+set_tests_properties(kazoo PROPERTIES LABELS slow ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 
 get_directory_property(core_modules DIRECTORY "${PROJECT_SOURCE_DIR}/core" BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM core_modules faultline_host)

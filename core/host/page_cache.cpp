@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
+#include <cstdlib>
 
 namespace faultline::host {
 namespace {
@@ -27,6 +29,16 @@ std::error_code evict_page(const Descriptor& file, std::uint64_t position) {
   const auto written = error_of(::pwrite(file.number(), block.data(), block.size(), start));
   const auto restored = error_of(::fcntl(file.number(), F_SETFL, 0));
   return written ? written : restored;
+}
+
+Descriptor open_nameless_file(const std::string& directory) {
+  Descriptor file(::open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  if (file || errno != EOPNOTSUPP) return file;
+  // Not every file system has O_TMPFILE. This one has a name, but only for a moment.
+  std::string path = directory + "/.trial-XXXXXX";
+  file = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+  if (file) ::unlink(path.c_str());
+  return file;
 }
 
 }  // namespace
@@ -56,7 +68,7 @@ std::error_code truncate_sparing_lent_pages(const Descriptor& file, std::uint64_
 }
 
 Result<bool> can_spare_lent_pages(const std::string& directory) {
-  const Descriptor file(::open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+  const Descriptor file = open_nameless_file(directory);
   if (!file) return last_error();
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) < 0) return last_error();

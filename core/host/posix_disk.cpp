@@ -157,6 +157,7 @@ bool PosixDisk::lends_pages(dev_t device, const std::string& directory) {
   const Result<bool> trial = can_spare_lent_pages(directory);
   // These pass, and say nothing about the file system.
   if (!trial && (trial.error() == std::errc::no_such_file_or_directory ||
+                 trial.error() == std::errc::no_space_on_device ||
                  trial.error() == std::errc::too_many_files_open)) {
     return false;
   }
