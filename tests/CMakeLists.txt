@@ -89,6 +89,13 @@ list(JOIN with_power_loss "\",\"" with_power_loss)
 faultline_seeds(seeds_power_loss --set chaos.max_down=3 --set log.flush.interval.messages=1
                 --set "chaos.kinds=[\"${with_power_loss}\"]")
 
+foreach(name IN ITEMS stock_clients kill)
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
+  set_tests_properties(${name} PROPERTIES
+    LABELS slow TIMEOUT 1800 ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+endforeach()
+
 add_test(NAME log_model_at_length COMMAND log_tests --gtest_filter=LogModel.*)
 set_tests_properties(log_model_at_length PROPERTIES
   LABELS slow ENVIRONMENT "RC_PARAMS=seed=2 max_success=10000")

@@ -18,6 +18,10 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
   lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck python3-venv)
 }
 
+# For the stock clients. Other builds of Node.js bring an npm that conflicts with Debian's.
+slow_test_packages+=(openjdk-17-jdk-headless maven python3-pip)
+command -v npm >/dev/null || slow_test_packages+=(npm)
+
 say() { echo "faultline: $*" >&2; }
 
 on_debian_12() {

@@ -49,13 +49,13 @@ def free_port(count=1):
             return first
 
 
-def wait_until(condition, what, patience_s=PATIENCE_S):
+def wait_until(condition, what, patience_s=PATIENCE_S, interval_s=0.01):
     """Returns the first true value of `condition()`."""
     deadline = time.monotonic() + patience_s
     while not (outcome := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"waited {patience_s} s in vain for {what}")
-        time.sleep(0.01)
+        time.sleep(interval_s)
     return outcome
 
 
@@ -73,13 +73,13 @@ class Process:
         self.name = name
         self.popen = None
 
-    def start(self):
+    def start(self, stdin=subprocess.DEVNULL):
         self.folder.mkdir(parents=True, exist_ok=True)
         with open(self._path("out"), "w") as out, open(self._path("log"), "a") as log:
             self.popen = subprocess.Popen(
                 self.command,
                 cwd=self.folder,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=out,
                 stderr=log,
                 preexec_fn=lambda: _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL),
@@ -106,7 +106,7 @@ class Process:
         """The standard error of all its runs."""
         return self._path("log").read_text()
 
-    def wait_for(self, condition, what):
+    def wait_for(self, condition, what, **pace):
         """As wait_until, but fails at once if the process ends."""
 
         def holds():
@@ -114,7 +114,7 @@ class Process:
             assert outcome or self.running(), f"{self.name} ended before {what}:\n{self.log()}"
             return outcome
 
-        return wait_until(holds, f"{what} of {self.name}")
+        return wait_until(holds, f"{what} of {self.name}", **pace)
 
     def _path(self, suffix):
         return self.folder / f"{self.name}.{suffix}"
