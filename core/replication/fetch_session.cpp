@@ -24,8 +24,8 @@ Answer answer_from(Replica& replica) {
 std::optional<Answer> check_position(Replica& replica,
                                      const wire::FetchRequest::Partition& wanted) {
   const log::Log& log = replica.log();
-  const Answer out_of_range{.error_code = wire::ErrorCode::offset_out_of_range,
-                            .log_start_offset = log.start_offset()};
+  Answer out_of_range{.error_code = wire::ErrorCode::offset_out_of_range,
+                      .log_start_offset = log.start_offset()};
   if (wanted.fetch_offset < log.start_offset()) return out_of_range;
   if (wanted.last_fetched_epoch.valid()) {
     const auto [epoch, end] = log.end_of_epoch(wanted.last_fetched_epoch);

@@ -47,8 +47,6 @@ Settings declare(TopicSettings& topic, Level level) {
       period(named("retention.ms", "log.retention.ms"), topic.retention,
              {.min = -1, .max = long_max, .unlimited = -1}),
       number(named("retention.bytes", "log.retention.bytes"), topic.retention_bytes, -1),
-      period(named("file.delete.delay.ms", "log.segment.delete.delay.ms"), topic.file_delete_delay,
-             {.max = long_max}),
       number(named("flush.messages", "log.flush.interval.messages"), topic.flush_messages, 1),
       period(named("flush.ms", "log.flush.interval.ms"), topic.flush_interval, {.max = long_max}),
       number(named("max.message.bytes", "message.max.bytes"), topic.max_message_bytes, 0),

@@ -23,7 +23,6 @@ struct TopicSettings {
   Duration retention = std::chrono::days(7);
   /// Negative for no limit.
   std::int64_t retention_bytes = -1;
-  Duration file_delete_delay = 1min;
 
   std::int64_t flush_messages = std::numeric_limits<std::int64_t>::max();
   /// flush.ms

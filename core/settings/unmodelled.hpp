@@ -76,6 +76,7 @@ inline constexpr TopicSetting current_topic[] = {
      "9223372036854775807"},
     {"min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio", SettingType::float64, "0.5"},
     {"min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms", SettingType::int64, "0"},
+    {"file.delete.delay.ms", "log.segment.delete.delay.ms", SettingType::int64, "60000"},
     {"preallocate", "log.preallocate", SettingType::boolean, "false"},
     {"remote.log.copy.disable", "", SettingType::boolean, "false"},
     {"remote.log.delete.on.disable", "", SettingType::boolean, "false"},
