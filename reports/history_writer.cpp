@@ -60,6 +60,12 @@ void HistoryWriter::commit(Duration at, std::string_view group,
   end_line();
 }
 
+void HistoryWriter::final_start(const scenario::RecordPlace& place) {
+  begin_line("log_start");
+  add_place(place);
+  end_line();
+}
+
 void HistoryWriter::final_record(scenario::RecordId id, const scenario::RecordPlace& place) {
   begin_line("final");
   add_number("id", id.value);

@@ -21,6 +21,7 @@ class HistoryWriter final : public scenario::HistorySink {
   void poll(Duration at, scenario::RecordId id, std::string_view group, std::string_view consumer,
             const scenario::RecordPlace& place) override;
   void commit(Duration at, std::string_view group, const scenario::RecordPlace& place) override;
+  void final_start(const scenario::RecordPlace& place) override;
   void final_record(scenario::RecordId id, const scenario::RecordPlace& place) override;
 
  private:

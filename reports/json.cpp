@@ -19,6 +19,10 @@ double three_places(double value) { return std::round(value * 1000) / 1000; }
 double fractional_millis(Duration duration) { return three_places(to_seconds(duration) * 1000); }
 const char* verdict_word(bool passed) { return passed ? "pass" : "fail"; }
 
+std::string printed(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
 Json latency_json(const scenario::Latency& latency) {
   return {{"p50", fractional_millis(latency.p50)},
           {"p99", fractional_millis(latency.p99)},
@@ -97,7 +101,20 @@ std::string json_document(std::span<const scenario::RunResult> runs, std::string
                 {"verdict", verdict_word(std::ranges::all_of(runs, &scenario::RunResult::passed))},
                 {"runs", Json::array()}};
   for (const scenario::RunResult& run : runs) document["runs"].push_back(run_json(run));
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return printed(document);
+}
+
+std::string json_listing(std::span<const scenario::Scenario> scenarios, std::string_view version) {
+  Json list = Json::array();
+  for (const scenario::Scenario& each : scenarios) {
+    list.push_back({{"name", each.name}, {"description", each.description}});
+  }
+  return printed(
+      {{"format", results_format}, {"version", version}, {"scenarios", std::move(list)}});
+}
+
+std::string without_comments(std::string_view json) {
+  return printed(Json::parse(json, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true));
 }
 
 }  // namespace faultline::report

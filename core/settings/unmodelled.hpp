@@ -26,6 +26,8 @@ inline constexpr std::string_view broker =
     "broker.session.timeout.ms client.quota. compression.type compression.gzip.level "
     "compression.lz4.level compression.zstd.level connection.failed.authentication.delay.ms "
     "connections.max.reauth.ms control.plane.listener.name controller.listener.names "
+    "controller.performance. eligible.leader.replicas.enable internal.metadata. "
+    "server.max.startup.time.ms unstable.feature.versions.enable "
     "controller.quorum. controller.quota. create.topic.policy.class.name delegation.token. "
     "delete.records.purgatory.purge.interval.requests early.start.listeners "
     "fetch.purgatory.purge.interval.requests follower.replication.throttled.rate group.consumer. "
@@ -52,7 +54,7 @@ inline constexpr std::string_view broker =
     "telemetry.max.bytes transaction. transactional.id.expiration.ms "
     "unclean.leader.election.interval.ms unstable.api.versions.enable zookeeper.clientCnxnSocket "
     "zookeeper.connection.timeout.ms zookeeper.max.in.flight.requests "
-    "zookeeper.metadata.migration.enable zookeeper.set.acl zookeeper.ssl. zookeeper.sync.time.ms";
+    "zookeeper.metadata.migration. zookeeper.set.acl zookeeper.ssl. zookeeper.sync.time.ms";
 
 struct TopicSetting {
   std::string_view name;
@@ -87,7 +89,7 @@ inline constexpr TopicSetting current_topic[] = {
 
 /// Those of other releases.
 inline constexpr std::string_view topic =
-    "confluent. message.downconversion.enable message.format.version "
+    "confluent. internal.segment.bytes message.downconversion.enable message.format.version "
     "message.timestamp.difference.max.ms";
 
 inline constexpr std::string_view zookeeper =
@@ -107,6 +109,7 @@ inline constexpr std::string_view producer =
 
 inline constexpr std::string_view consumer =
     "exclude.internal.topics group.protocol group.remote.assignor isolation.level "
+    "internal.leave.group.on.close internal.throw.on.fetch.stable.offset.unsupported "
     "key.deserializer value.deserializer share. specific.avro.reader";
 
 inline constexpr std::string_view client =

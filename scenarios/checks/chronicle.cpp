@@ -20,7 +20,10 @@ constexpr Duration cost_of_a_rank = 15s;
 void Chronicle::observe(const Event& event) {
   if (!evidence_.time_zero) return;
   event.match(
+      [&](const event::BrokerRegistered& registration) { --absences_[registration.broker]; },
       [&](const event::BrokerLost& lost) {
+        if (absences_[lost.broker] > 0) return;
+        ++absences_[lost.broker];
         note(Kind::outage, fmt::format("{}'s session ends", broker_node(lost.broker))).brokers = {
             lost.broker};
       },
@@ -85,6 +88,16 @@ void Chronicle::fault_applied(FaultId id, const Fault& fault, const std::vector<
   note_nodes(entry, nodes);
 }
 
+void Chronicle::fault_narrowed(FaultId id, const Fault& fault,
+                               const std::vector<std::string>& nodes) {
+  const auto entry = std::ranges::find(entries_, id, &Entry::fault);
+  if (nodes.empty()) {
+    entries_.erase(entry);
+  } else {
+    entry->line.text = onset_text(fault, nodes, {});
+  }
+}
+
 void Chronicle::fault_healed(FaultId id, const Fault& fault,
                              const std::vector<std::string>& nodes) {
   std::string text = healing_text(fault, nodes);
@@ -94,7 +107,10 @@ void Chronicle::fault_healed(FaultId id, const Fault& fault,
 }
 
 void Chronicle::node_failed(const std::string& node, std::string_view reason) {
-  note_nodes(note(Kind::fault, fmt::format("{} halts: {}", node, reason)), {node});
+  StoryLine line{evidence_.now(), fmt::format("{} halts: {}", node, reason)};
+  // Start-up has no times to tell one attempt from the next.
+  if (!evidence_.time_zero && std::ranges::count(entries_, line, &Entry::line) > 0) return;
+  note_nodes(note(Kind::fault, std::move(line.text)), {node});
 }
 
 Chronicle::Entry& Chronicle::note(Kind kind, std::string text) {

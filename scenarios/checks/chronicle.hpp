@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ class Chronicle {
   void observe(const Event& event);
   void fault_applied(FaultId id, const Fault& fault, const std::vector<std::string>& nodes,
                      const std::vector<std::string>& peers);
+  /// The fault hit only these of the nodes that it was aimed at.
+  void fault_narrowed(FaultId id, const Fault& fault, const std::vector<std::string>& nodes);
   void fault_healed(FaultId id, const Fault& fault, const std::vector<std::string>& nodes);
   void node_failed(const std::string& node, std::string_view reason);
 
@@ -52,6 +55,9 @@ class Chronicle {
   const Evidence& evidence_;
   /// In order of time.
   std::vector<Entry> entries_;
+  /// Ends of sessions less registrations, since time 0. Each new controller reports the brokers
+  /// that are away again, and a broker can be back before its loss is reported.
+  std::map<BrokerId, int> absences_;
 };
 
 }  // namespace faultline::scenario

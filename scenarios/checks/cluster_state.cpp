@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::string_view broker_prefix = "broker-";
 
+}  // namespace
+
 Health health_under(const Fault& fault) {
   switch (fault.kind) {
     case FaultKind::kill:
@@ -28,8 +30,6 @@ Health health_under(const Fault& fault) {
   return Health::sound;
 }
 
-}  // namespace
-
 std::string broker_node(BrokerId broker) { return fmt::format("{}{}", broker_prefix, broker); }
 
 BrokerId broker_of_node(std::string_view node, const ClusterSpec& cluster) {
@@ -39,6 +39,8 @@ BrokerId broker_of_node(std::string_view node, const ClusterSpec& cluster) {
   const bool whole = std::from_chars(node.data() + broker_prefix.size(), end, number).ptr == end;
   return whole && number >= 1 && number <= cluster.brokers ? BrokerId(number) : BrokerId();
 }
+
+bool is_zookeeper_node(std::string_view node) { return owner_of_node(node) == "zookeeper"; }
 
 ClusterState::ClusterState(const ClusterSpec& cluster, const Catalog& catalog)
     : cluster_(cluster), catalog_(catalog), partitions_(catalog.partition_count()) {}

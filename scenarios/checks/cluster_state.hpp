@@ -13,7 +13,11 @@ namespace faultline::scenario {
 std::string broker_node(BrokerId broker);
 /// None unless `node` is a broker of `cluster`.
 BrokerId broker_of_node(std::string_view node, const ClusterSpec& cluster);
-inline bool is_zookeeper_node(std::string_view node) { return node.starts_with("zookeeper-"); }
+bool is_zookeeper_node(std::string_view node);
+/// "app" for "app-1".
+inline std::string_view owner_of_node(std::string_view node) {
+  return node.substr(0, node.rfind('-'));
+}
 
 inline bool among(const std::vector<BrokerId>& brokers, BrokerId broker) {
   return std::ranges::find(brokers, broker) != brokers.end();
@@ -25,6 +29,8 @@ enum class Health : std::uint8_t {
   hampered,  ///< slow or partly cut off: it may keep its roles, and fail at them
   gone,      ///< down or silent, so the others take over
 };
+
+Health health_under(const Fault& fault);
 
 /// The latest that the controller has stored about a partition.
 struct PartitionView {

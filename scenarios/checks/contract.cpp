@@ -19,16 +19,21 @@ Ruling rule_on_acks(const ProducerSpec& producer) {
                 "--set acks=all"};
 }
 
-/// Idempotence, and each setting that has to change with it.
-Excuse lack_of_idempotence(const ProducerSpec& producer) {
-  const ProducerSettings& settings = producer.settings;
+/// Idempotence, and each setting that has to change with it in any producer, since --set reaches
+/// them all.
+std::string idempotence_remedy(const std::vector<ProducerSpec>& producers) {
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(producers, holds, &ProducerSpec::settings);
+  };
   std::string remedy = "--set enable.idempotence=true";
-  if (settings.acks != Acks::all) remedy += " --set acks=all";
-  if (settings.retries == 0) remedy += " --set retries=2147483647";
-  if (settings.max_in_flight_requests_per_connection > 5) {
+  if (any([](const auto& each) { return each.acks != Acks::all; })) remedy += " --set acks=all";
+  if (any([](const auto& each) { return each.retries == 0; })) {
+    remedy += " --set retries=2147483647";
+  }
+  if (any([](const auto& each) { return each.max_in_flight_requests_per_connection > 5; })) {
     remedy += " --set max.in.flight.requests.per.connection=5";
   }
-  return {producer_has(producer, "no idempotence"), std::move(remedy)};
+  return remedy;
 }
 
 }  // namespace
@@ -43,11 +48,12 @@ Contract::Contract(const Scenario& scenario, const Catalog& catalog, const Clust
 
 void Contract::derive_producer_terms() {
   producers_.clear();
+  const std::string remedy = idempotence_remedy(scenario_.producers);
   for (const ProducerSpec& producer : scenario_.producers) {
     const ProducerSettings& settings = producer.settings;
     ProducerTerms& terms = producers_.emplace_back(ProducerTerms{rule_on_acks(producer)});
     if (!settings.enable_idempotence) {
-      terms.duplicate = lack_of_idempotence(producer);
+      terms.duplicate = Excuse{producer_has(producer, "no idempotence"), remedy};
       // Under acks=0 no request counts as in flight, since none is answered.
       const bool one_at_a_time =
           settings.max_in_flight_requests_per_connection == 1 && settings.acks != Acks::none;

@@ -7,9 +7,17 @@
 #include "scenarios/checks/cluster_state.hpp"
 #include "scenarios/checks/contract.hpp"
 #include "scenarios/checks/ledger.hpp"
+#include "scenarios/checks/outages.hpp"
 #include "scenarios/checks/replica_logs.hpp"
 
 namespace faultline::scenario {
+
+struct InjectedFault {
+  Fault fault;
+  std::vector<std::string> nodes;
+  /// It ends at `forever` until the fault has healed.
+  Period period;
+};
 
 /// What is known of a run so far. The Judge keeps it up to date, and checks read it.
 struct Evidence {
@@ -30,6 +38,8 @@ struct Evidence {
   const Scenario& scenario;
   std::function<Duration()> clock;
   std::optional<Duration> time_zero;
+  /// By FaultId.
+  std::vector<InjectedFault> faults;
 
   Catalog catalog{scenario};
   Ledger ledger{catalog, scenario.groups.size()};

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "scenarios/checks/checks.hpp"
+#include "scenarios/checks/diagnosis.hpp"
 #include "scenarios/checks/wording.hpp"
 
 namespace faultline::scenario {
@@ -16,6 +17,8 @@ class ExpectedFigures final : public Check {
  public:
   ExpectedFigures(const Evidence& evidence, Findings& findings, const Meter& meter)
       : evidence_(evidence), findings_(findings), meter_(meter) {}
+
+  void observe(const Event& event) override { diagnosis_.observe(event); }
 
   void finish() override {
     const Figures figures = meter_.totals();
@@ -36,10 +39,8 @@ class ExpectedFigures final : public Check {
     if (expect_.max_lag_records && figures.max_lag_records > *expect_.max_lag_records) {
       miss(CheckName::throughput, "max_lag_records",
            fmt::format("a group fell {} behind", count_of(figures.max_lag_records, "record")),
-           with_commas(*expect_.max_lag_records),
-           {"a group falls behind while it is slow or rebalancing",
-            "more consumers and partitions, or a lower session.timeout.ms"},
-           worst_.lag, "the group's last step forward", "its lag peaks");
+           with_commas(*expect_.max_lag_records), diagnosis_.of_lag(), worst_.lag,
+           "the group's last step forward", "its lag peaks");
     }
   }
 
@@ -52,6 +53,9 @@ class ExpectedFigures final : public Check {
       return {fmt::format("the producers sent only {} records/s", rate_text(offered)),
               "a higher rate or count"};
     }
+    if (worst_.outage.period.length() >= std::max<Duration>(evidence_.scenario.duration / 20, 1s)) {
+      return diagnosis_.of_outage(worst_.outage);
+    }
     return {"the cluster did not keep up",
             "more partitions or brokers, or a higher linger.ms and batch.size"};
   }
@@ -60,7 +64,7 @@ class ExpectedFigures final : public Check {
     if (expect_.max_ack_p99 && figures.ack_latency.p99 > *expect_.max_ack_p99) {
       miss(CheckName::latency, "max_ack_p99",
            fmt::format("the p99 of acknowledgements is {}", duration_text(figures.ack_latency.p99)),
-           duration_text(*expect_.max_ack_p99), latency_excuse(worst_.ack_latency),
+           duration_text(*expect_.max_ack_p99), diagnosis_.of_slow_acknowledgement(),
            worst_.ack_latency, "the slowest record is due", "it is acknowledged");
     }
     if (!expect_.max_end_to_end_p99) return;
@@ -71,31 +75,9 @@ class ExpectedFigures final : public Check {
     } else if (figures.end_to_end.p99 > *expect_.max_end_to_end_p99) {
       miss(CheckName::latency, "max_end_to_end_p99",
            fmt::format("the end-to-end p99 is {}", duration_text(figures.end_to_end.p99)), limit,
-           latency_excuse(worst_.end_to_end), worst_.end_to_end, "the slowest record is due",
+           diagnosis_.of_slow_delivery(), worst_.end_to_end, "the slowest record is due",
            "it is consumed");
     }
-  }
-
-  Excuse latency_excuse(const WorstMoment& worst) const {
-    // A partition that went on acknowledging was slow, and was not waiting for a failover.
-    const Duration outage = worst_.outage.period.length();
-    if (outage >= 1s && 2 * outage >= worst.period.length()) return failover_excuse();
-    if (worst.partition &&
-        evidence_.catalog.spec_of(*worst.partition).settings.flush_messages <= 1) {
-      return {"with flush.messages=1, a write waits for the slowest disk in the ISR",
-              "a higher flush.messages, or a faster cluster.disk"};
-    }
-    return {"a record waits for its batch, for the slowest replica, and for a busy consumer",
-            "a lower linger.ms, or more partitions, brokers or consumers"};
-  }
-
-  Excuse failover_excuse() const {
-    const BrokerSettings& broker = evidence_.scenario.cluster.broker;
-    return {fmt::format("records wait while the cluster takes {} to notice a lost broker and {} to "
-                        "drop a stalled follower",
-                        duration_text(broker.zookeeper_session_timeout),
-                        duration_text(broker.replica_lag_time_max)),
-            "a lower zookeeper.session.timeout.ms or replica.lag.time.max.ms"};
   }
 
   void judge_availability(const Figures& figures) {
@@ -106,15 +88,13 @@ class ExpectedFigures final : public Check {
           fmt::format("{} acknowledged nothing for {}",
                       partition ? fmt::format("{}", evidence_.catalog.name(*partition)) : "a topic",
                       duration_text(figures.unavailable)),
-          duration_text(*expect_.max_unavailable), failover_excuse(), worst_.outage,
-          "records begin to wait", "the wait ends");
+          duration_text(*expect_.max_unavailable), diagnosis_.of_outage(worst_.outage),
+          worst_.outage, "records begin to wait", "the wait ends");
     }
     if (expect_.max_failed && figures.records.failed > *expect_.max_failed) {
       miss(CheckName::availability, "max_failed",
            fmt::format("{} failed", count_of(figures.records.failed, "send")),
-           with_commas(*expect_.max_failed),
-           {"producers give up on a record that is refused or takes too long",
-            "more retries, or a higher delivery.timeout.ms"},
+           with_commas(*expect_.max_failed), excuse_for_failed_sends(worst_.first_error),
            worst_.first_failure, "the first of them is sent",
            "it fails with " + worst_.first_error);
     }
@@ -141,6 +121,7 @@ class ExpectedFigures final : public Check {
   const Meter& meter_;
   const Expect& expect_ = evidence_.scenario.expect;
   const WorstMoments& worst_ = meter_.worst();
+  Diagnosis diagnosis_{evidence_, worst_};
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ void read_final_log(PartitionIndex partition, Offset start, const Payload& batch
   };
 
   evidence.ledger.final_logs[partition].emplace(start);
+  if (name.topic != offsets_topic) recorder.final_log_starts(partition, start);
   wire::BatchSplitter splitter(batches);
   Offset previous_end(0);
   while (const auto batch = splitter.next()) {

@@ -28,6 +28,8 @@ class HistorySink {
                     const RecordPlace& place) = 0;
   /// An acknowledged commit.
   virtual void commit(Duration at, std::string_view group, const RecordPlace& place) = 0;
+  /// Retention has taken the records below this place from the final log.
+  virtual void final_start(const RecordPlace& place) = 0;
   virtual void final_record(RecordId id, const RecordPlace& place) = 0;
 };
 

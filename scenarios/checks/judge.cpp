@@ -3,8 +3,10 @@
 #include "scenarios/checks/checks.hpp"
 #include "scenarios/checks/chronicle.hpp"
 #include "scenarios/checks/coordination.hpp"
+#include "scenarios/checks/diagnosis.hpp"
 #include "scenarios/checks/final_log.hpp"
 #include "scenarios/checks/liveness.hpp"
+#include "scenarios/checks/patience.hpp"
 #include "scenarios/checks/recorder.hpp"
 #include "scenarios/checks/verdict.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -12,11 +14,6 @@
 namespace faultline::scenario {
 
 struct Judge::Parts {
-  struct Injected {
-    Fault fault;
-    std::vector<std::string> nodes;
-  };
-
   Parts(const Scenario& scenario, std::function<Duration()> now, HistorySink* sink)
       : evidence(scenario, std::move(now)), recorder(evidence, meter, checks, verdict, sink) {
     // Every check is listed here. They finish in this order.
@@ -46,8 +43,8 @@ struct Judge::Parts {
   Checks checks;
   Liveness liveness{evidence, verdict};
   Recorder recorder;
-  /// By FaultId.
-  std::vector<Injected> injected;
+  /// Why a node last gave up.
+  std::string last_halt;
   bool cut_short = false;
   RunResult result;
 };
@@ -81,27 +78,41 @@ void Judge::observe(const Event& event) {
 
 FaultId Judge::fault_applied(const Fault& fault, const std::vector<std::string>& nodes,
                              const std::vector<std::string>& peers) {
-  const FaultId id(static_cast<std::int32_t>(parts_->injected.size()));
-  parts_->injected.push_back({fault, nodes});
   Evidence& evidence = parts_->evidence;
+  const FaultId id(static_cast<std::int32_t>(evidence.faults.size()));
+  const Duration now = evidence.now();
+  evidence.faults.push_back({fault, nodes, {now, is_instant(fault.kind) ? now : forever}});
   const std::string kind(name(fault.kind));
   if (nodes.empty()) {
     std::vector<std::string> targets;
     for (const Target& target : fault.targets) targets.push_back(to_string(target));
-    parts_->result.faults_that_hit_nothing.push_back({evidence.now(), kind, list_of(targets)});
+    parts_->result.faults_that_hit_nothing.push_back({now, kind, list_of(targets)});
     return id;
   }
   parts_->chronicle.fault_applied(id, fault, nodes, peers);
   for (const std::string& node : nodes) {
-    parts_->result.faults.push_back({evidence.now(), kind, node});
+    parts_->result.faults.push_back({now, kind, node});
     evidence.contract.fault_applied(fault, node);
     evidence.cluster.fault_applied(fault, node);
   }
   return id;
 }
 
+void Judge::fault_missed(FaultId fault, const std::string& node) {
+  InjectedFault& injected = parts_->evidence.faults[fault.value];
+  std::erase(injected.nodes, node);
+  parts_->chronicle.fault_narrowed(fault, injected.fault, injected.nodes);
+
+  RunResult& result = parts_->result;
+  const AppliedFault miss{injected.period.from, std::string(name(injected.fault.kind)), node};
+  result.faults.erase(std::ranges::find(result.faults, miss));
+  auto& misses = result.faults_that_hit_nothing;
+  misses.insert(std::ranges::upper_bound(misses, miss.at, {}, &AppliedFault::at), miss);
+}
+
 void Judge::fault_healed(FaultId fault) {
-  const Parts::Injected& injected = parts_->injected[fault.value];
+  InjectedFault& injected = parts_->evidence.faults[fault.value];
+  injected.period.to = parts_->evidence.now();
   if (injected.nodes.empty()) return;
   parts_->chronicle.fault_healed(fault, injected.fault, injected.nodes);
   for (const std::string& node : injected.nodes) {
@@ -117,7 +128,10 @@ void Judge::node_started(const std::string& node) {
 
 void Judge::node_exited(const std::string& node, NodeExit how, std::string_view reason) {
   Evidence& evidence = parts_->evidence;
-  if (how == NodeExit::failed) parts_->chronicle.node_failed(node, reason);
+  if (how == NodeExit::failed) {
+    parts_->chronicle.node_failed(node, reason);
+    parts_->last_halt = reason;
+  }
   const BrokerId broker = broker_of_node(node, evidence.scenario.cluster);
   if (broker.valid()) {
     evidence.contract.broker_exited(broker, how);
@@ -155,7 +169,8 @@ RunResult Judge::finish() {
   if (!parts.cut_short && !parts.evidence.time_zero) {
     parts.cut_short_by({.check = CheckName::liveness,
                         .clause = "never ready",
-                        .message = "the cluster and its clients never became ready to start"});
+                        .message = "the cluster and its clients never became ready to start",
+                        .excuse = rule_on_start_up(parts.evidence.scenario, parts.last_halt)});
   }
   if (!parts.cut_short) parts.judge_the_end();
 
@@ -191,8 +206,9 @@ void Judge::Parts::demand_an_acknowledgement() {
        .message =
            fmt::format("no record was acknowledged, out of {} sent{}{}", with_commas(records.sent),
                        error.empty() ? "" : "; the first failed with ", error),
-       .excuse = Excuse{"a run without an acknowledged record shows nothing, so it cannot pass",
-                        "settings and faults that let some records through"}});
+       .excuse = error.empty() ? Excuse{"a run without an acknowledged record shows nothing",
+                                        "a schedule and faults that let some records through"}
+                               : excuse_for_failed_sends(error)});
 }
 
 void Judge::Parts::warn_of_unchecked_records() {

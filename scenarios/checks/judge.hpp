@@ -48,6 +48,8 @@ class Judge final : public Observer {
   /// if it hit nothing. `peers` is the other side of a network fault that names one.
   FaultId fault_applied(const Fault& fault, const std::vector<std::string>& nodes,
                         const std::vector<std::string>& peers = {});
+  /// A fault that is over in an instant turned out to find nothing to act on at one of its nodes.
+  void fault_missed(FaultId fault, const std::string& node);
   /// Not for a fault that lasts for ever. One that is over in an instant need not be healed.
   void fault_healed(FaultId fault);
 

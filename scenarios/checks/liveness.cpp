@@ -1,7 +1,6 @@
 #include "scenarios/checks/liveness.hpp"
 
 #include <algorithm>
-#include <system_error>
 
 #include "scenarios/checks/patience.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -158,11 +157,7 @@ void Liveness::report_server(const std::string& node) {
                   .message = fmt::format("{} is not running, though no fault keeps it down{}{}",
                                          node, reason.empty() ? "" : ": ", reason),
                   .excuse = rule_on_slow_repair(evidence_.scenario)};
-  const std::string disk_full = std::make_error_code(std::errc::no_space_on_device).message();
-  if (reason.find(disk_full) != std::string::npos) {
-    finding.excuse = Excuse{"the logs outgrew the disk",
-                            "a higher cluster.disk.capacity, or a lower retention.bytes"};
-  }
+  if (Ruling ruling = rule_on_halt(reason)) finding.excuse = std::move(ruling);
   findings_.report(std::move(finding));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/runtime/time.hpp"
@@ -11,6 +12,10 @@ struct Period {
   Duration to{};
 
   Duration length() const { return to - from; }
+  /// How much of this period lies in `other`.
+  Duration overlap(Period other) const {
+    return std::max(std::min(to, other.to) - std::max(from, other.from), Duration::zero());
+  }
 };
 
 /// Finds the longest time in which a partition had records waiting and acknowledged none. Which

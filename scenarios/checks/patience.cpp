@@ -1,6 +1,7 @@
 #include "scenarios/checks/patience.hpp"
 
 #include <algorithm>
+#include <system_error>
 
 #include "scenarios/checks/wording.hpp"
 
@@ -9,6 +10,9 @@ namespace {
 
 /// Whatever moved this recently is slow rather than stuck.
 constexpr Duration sign_of_life = 10s;
+/// Generous bounds on what start-up asks of the hardware.
+constexpr std::int32_t start_up_message_bytes = 16 << 10;
+constexpr int exchanges_in_a_timeout = 10;
 
 /// An old session and an old connection time out, and a stalled follower leaves the ISR.
 Duration repair_time(const BrokerSettings& broker) {
@@ -33,7 +37,63 @@ Excuse still_catching_up(const Scenario& scenario) {
           "a longer settle"};
 }
 
+Ruling rule_on_reset_policy(const GroupSpec& group) {
+  if (group.settings.auto_offset_reset != AutoOffsetReset::none) return std::nullopt;
+  return Excuse{fmt::format("group \"{}\" has auto.offset.reset=none", group.name),
+                "--set auto.offset.reset=earliest"};
+}
+
+/// A request there and back, with a sync in between.
+Duration exchange_time(const ClusterSpec& cluster) {
+  const auto& [latency, jitter, cross_rack_latency, link_bytes_per_s] = cluster.network;
+  const DiskSpec& disk = cluster.disk;
+  return 2 * (std::max(latency, cross_rack_latency) + jitter) + disk.sync_latency +
+         disk.seek_latency +
+         Duration(1s) * start_up_message_bytes / std::min(link_bytes_per_s, disk.bytes_per_s);
+}
+
+Duration shortest_timeout(const Scenario& scenario) {
+  const BrokerSettings& broker = scenario.cluster.broker;
+  const ZooKeeperSettings& zookeeper = scenario.cluster.zookeeper;
+  Duration shortest =
+      std::min({zookeeper.tick_time * zookeeper.sync_limit, zookeeper.max_session_timeout,
+                broker.zookeeper_session_timeout, broker.controller_socket_timeout,
+                broker.groups.offsets_commit_timeout});
+  const auto consider = [&](const ClientSettings& client) {
+    shortest = std::min({shortest, client.request_timeout, client.socket_connection_setup_timeout});
+  };
+  for (const ProducerSpec& producer : scenario.producers) consider(producer.settings);
+  for (const GroupSpec& group : scenario.groups) consider(group.settings);
+  return shortest;
+}
+
 }  // namespace
+
+Ruling rule_on_halt(std::string_view reason) {
+  const std::string disk_full = std::make_error_code(std::errc::no_space_on_device).message();
+  if (reason.find(disk_full) == std::string_view::npos) return std::nullopt;
+  return Excuse{"the logs outgrew the disk",
+                "a higher cluster.disk.capacity, or a lower retention.bytes"};
+}
+
+Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
+  if (Ruling ruling = rule_on_halt(last_halt)) return ruling;
+  for (const GroupSpec& group : scenario.groups) {
+    if (Ruling ruling = rule_on_reset_policy(group)) return ruling;
+  }
+  const BrokerSettings& broker = scenario.cluster.broker;
+  if (std::min(broker.socket_request_max_bytes, broker.topic_defaults.max_message_bytes) <
+      start_up_message_bytes) {
+    return Excuse{"the brokers' size limits leave no room for their own requests and records",
+                  "a higher socket.request.max.bytes or message.max.bytes"};
+  }
+  const Duration exchange = exchange_time(scenario.cluster);
+  const Duration timeout = shortest_timeout(scenario);
+  if (exchange * exchanges_in_a_timeout < timeout) return std::nullopt;
+  return Excuse{fmt::format("one exchange can take {}, and the shortest time-out is {}",
+                            duration_text(exchange), duration_text(timeout)),
+                "a faster cluster.network or cluster.disk, or longer time-outs"};
+}
 
 Ruling rule_on_slow_repair(const Scenario& scenario) {
   return rule_on_settle(scenario, repair_time(scenario.cluster.broker));
@@ -53,10 +113,7 @@ Ruling rule_on_slow_replica(const Scenario& scenario, Duration appended_at, Dura
 Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Duration advanced_at,
                           Duration now) {
   const ConsumerSettings& settings = group.settings;
-  if (settings.auto_offset_reset == AutoOffsetReset::none) {
-    return Excuse{fmt::format("group \"{}\" has auto.offset.reset=none", group.name),
-                  "--set auto.offset.reset=earliest"};
-  }
+  if (Ruling ruling = rule_on_reset_policy(group)) return ruling;
   if (group.process_time > settings.max_poll_interval / settings.max_poll_records) {
     const auto fitting =
         std::max<std::int64_t>(1, settings.max_poll_interval / group.process_time / 2);

@@ -6,6 +6,10 @@
 /// The contract's terms for liveness: whether the settings explain why a run has not drained.
 namespace faultline::scenario {
 
+/// On a node that gave up for this reason.
+Ruling rule_on_halt(std::string_view reason);
+/// On a run that never reached time 0. `last_halt` is why a node last gave up, if one did.
+Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt);
 /// On partitions and servers: whether `settle` is shorter than the time-outs that a repair takes.
 Ruling rule_on_slow_repair(const Scenario& scenario);
 Ruling rule_on_open_sends(const Scenario& scenario, const ProducerSpec& producer);

@@ -153,6 +153,10 @@ void Recorder::consumer_ended(ConsumerLife consumer) {
   ledger_.consumers[consumer.value].alive = false;
 }
 
+void Recorder::final_log_starts(PartitionIndex partition, Offset start) {
+  if (sink_ && start > Offset(0)) sink_->final_start(place_of(partition, start));
+}
+
 void Recorder::stored(PartitionIndex partition, Offset offset, const RecordContent& record) {
   if (ledger_.plausible(offset) && ledger_.knows(record.id)) {
     ledger_.final_logs[partition]->set(offset, record.id);

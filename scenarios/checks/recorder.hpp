@@ -43,6 +43,7 @@ class Recorder final : public History {
   void commit_acknowledged(CommitId commit) override;
   void consumer_ended(ConsumerLife consumer) override;
 
+  void final_log_starts(PartitionIndex partition, Offset start);
   /// A record of a final log that the ledger has a table for.
   void stored(PartitionIndex partition, Offset offset, const RecordContent& record);
 

@@ -8,6 +8,8 @@
 namespace faultline::scenario {
 namespace {
 
+constexpr std::string_view expect_no_violation = "--set expect.violates=null";
+
 std::string_view topic_concerned(const Finding& finding) {
   return finding.partition ? std::string_view(finding.partition->topic) : std::string_view();
 }
@@ -73,6 +75,12 @@ Violation Verdict::write_up(const Case& found, const Chronicle& chronicle) const
   if (found.waivable) {
     violation.expectation = expectation_of(finding.check, evidence_.scenario.expect);
   }
+  // Without this, the run that takes the advice would fail for want of its violation.
+  if (violation.expectation == Expectation::required && finding.excuse &&
+      !finding.excuse->remedy.empty()) {
+    violation.advice += finding.excuse->remedy.starts_with("--set") ? " " : ", with ";
+    violation.advice += expect_no_violation;
+  }
   return violation;
 }
 
@@ -92,8 +100,8 @@ std::vector<Violation> Verdict::violations(const Chronicle& chronicle, bool cut_
          .at = evidence_.now(),
          .message = "it held, but expect.violates says that it must fail",
          .advice = fmt::format("If that is what you were after, take \"{}\" out of "
-                               "expect.violates",
-                               name(check))});
+                               "expect.violates, or add {}",
+                               name(check), expect_no_violation)});
   }
   return all;
 }

@@ -13,6 +13,8 @@ namespace faultline::scenario {
 /// conduct() to say.
 class Cluster {
  public:
+  using Missed = std::function<void(NodeIndex)>;
+
   virtual ~Cluster() = default;
 
   /// From any origin. It moves only in run_for().
@@ -30,9 +32,10 @@ class Cluster {
   /// Stops a node cleanly and starts it again.
   virtual void restart(NodeIndex node) = 0;
   /// Puts `fault` in force on `nodes`, and returns what heals it. `peers` are the other ends of the
-  /// links that a network fault acts on.
+  /// links that a network fault acts on. `missed` hears, now or later, of each node that had no
+  /// session to expire or no connection to reset.
   virtual std::function<void()> apply(const Fault& fault, const NodeSet& nodes,
-                                      const NodeSet& peers) = 0;
+                                      const NodeSet& peers, const Missed& missed) = 0;
 
   /// Every node that no fault holds down is back at work, and the clients have nothing left to do.
   virtual bool at_rest() const = 0;

@@ -42,7 +42,8 @@ class Conductor {
              [&cluster](NodeIndex node) { return cluster.running(node); }) {}
 
   std::optional<std::string> start_up() {
-    const Duration deadline = cluster_.now() + start_up_limit;
+    const Duration deadline = cluster_.now() + start_up_limit +
+                              scenario_.cluster.broker.groups.group_initial_rebalance_delay;
     cluster_.start();
     while (auto awaited = cluster_.awaited()) {
       if (cluster_.now() >= deadline) return awaited;
@@ -127,7 +128,9 @@ class Conductor {
     log(what + (impact.nodes.empty() ? " hits nothing" : " begins"));
     if (impact.nodes.empty()) return;
 
-    auto heal = cluster_.apply(fault, impact.nodes, impact.peers);
+    auto heal = cluster_.apply(fault, impact.nodes, impact.peers, [this, id](NodeIndex node) {
+      stage_.judge.fault_missed(id, nodes_[node].name);
+    });
     if (fault.lasts == forever || is_instant(fault.kind)) return;
     at(std::min(fault.at + fault.lasts, scenario_.duration), [this, id, what, heal] {
       log(what + " heals");

@@ -86,8 +86,10 @@ class SessionExpiry final : public Errand {
   void take_over() {
     auto on_session_event = [this](zookeeper::SessionEvent event) {
       using Type = zookeeper::SessionEvent::Type;
-      if (event.type == Type::expired) succeed();
-      if (event.type == Type::connected) closing_ = client_->close([this] { take_over(); });
+      if (event.type == Type::expired) found_alive_ ? succeed() : fail("it had expired already");
+      if (event.type != Type::connected) return;
+      found_alive_ = true;
+      closing_ = client_->close([this] { take_over(); });
     };
     client_.emplace(runtime(), options_, on_session_event, [](const zookeeper::WatchEvent&) {});
   }
@@ -96,6 +98,7 @@ class SessionExpiry final : public Errand {
   Handle deadline_;
   std::optional<zookeeper::Client> client_;
   Handle closing_;
+  bool found_alive_ = false;
 };
 
 }  // namespace

@@ -15,7 +15,8 @@ namespace faultline::scenario {
 std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenario,
                                        std::vector<Endpoint> bootstrap_servers);
 
-/// Takes over the session in `options.resume` and closes it. Its owner finds it expired.
+/// Takes over the session in `options.resume` and closes it. Its owner finds it expired. It fails
+/// if the session was over already, or if the ensemble has no quorum for a session time-out.
 std::unique_ptr<Service> expire_session(Runtime& runtime, zookeeper::ClientOptions options);
 
 }  // namespace faultline::scenario

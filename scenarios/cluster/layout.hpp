@@ -39,9 +39,4 @@ std::vector<NodeSpec> lay_out(const Scenario& scenario);
 
 inline NodeIndex index_of(BrokerId broker) { return broker.value - 1; }
 
-/// Whether a fault is over as soon as it has struck, whatever its `for`.
-constexpr bool is_instant(FaultKind kind) {
-  return kind == FaultKind::expire_session || kind == FaultKind::reset_connections;
-}
-
 }  // namespace faultline::scenario

@@ -29,6 +29,11 @@ enum class FaultKind : std::uint8_t {
 /// As a scenario file spells it: "power-loss".
 std::string_view name(FaultKind kind);
 
+/// Whether a fault is over as soon as it has struck, whatever its `for`.
+constexpr bool is_instant(FaultKind kind) {
+  return kind == FaultKind::expire_session || kind == FaultKind::reset_connections;
+}
+
 enum class TargetKind : std::uint8_t {
   broker,            ///< broker-N: `number`, from 1, which is also its BrokerId
   zookeeper,         ///< zookeeper-N: `number`, from 1

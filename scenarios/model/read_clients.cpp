@@ -14,6 +14,14 @@ constexpr Named<ClientDefaults> client_libraries[] = {
     {"librdkafka", ClientDefaults::librdkafka},
 };
 
+const std::string& read_client_name(const Input& client) {
+  const std::string& name = checked_name(client, client.key());
+  if (name == "broker" || name == "zookeeper") {
+    client.refuse(fmt::format("its instances would be taken for servers, such as {}-1", name));
+  }
+  return name;
+}
+
 ClientDefaults read_library(const Input& client) {
   const auto defaults = client.find("defaults");
   return defaults ? defaults->choice("client library", client_libraries) : ClientDefaults::java;
@@ -62,14 +70,18 @@ void read_records(const Input& input, ProducerSpec& producer) {
   }
 }
 
-void read_schedule(const Input& input, const Scenario& scenario, ProducerSpec& producer) {
-  if (const auto start = input.find("start")) {
-    producer.start = start->duration();
-    if (producer.start >= scenario.duration) {
-      start->warn("the producer never sends, since the duration is " +
-                  format_duration(scenario.duration));
-    }
+Duration read_start(const Input& client, const Scenario& scenario, std::string_view if_too_late) {
+  const auto given = client.find("start");
+  const Duration start = given ? given->duration() : Duration::zero();
+  if (start >= scenario.duration) {
+    given->warn(fmt::format("{}, since the duration is {}", if_too_late,
+                            format_duration(scenario.duration)));
   }
+  return start;
+}
+
+void read_schedule(const Input& input, const Scenario& scenario, ProducerSpec& producer) {
+  producer.start = read_start(input, scenario, "the producer never sends");
   if (const auto stop = input.find("stop")) {
     producer.stop = stop->duration();
     if (producer.stop <= producer.start) stop->expected("a time after the producer's start");
@@ -80,7 +92,7 @@ void read_schedule(const Input& input, const Scenario& scenario, ProducerSpec& p
 }
 
 ProducerSpec read_producer(const Input& input, const Scenario& scenario) {
-  ProducerSpec producer{.name = checked_name(input, input.key())};
+  ProducerSpec producer{.name = read_client_name(input)};
   input.allow_keys({"topic", "count", "rate", "size", "keys", "compressibility", "start", "stop",
                     "restart_every", "rack", "defaults", "config", "config_file"});
   const auto topic = find_topic_key(input, "topic", scenario);
@@ -144,7 +156,7 @@ std::vector<std::string> read_subscription(const Input& group, const Scenario& s
 }
 
 GroupSpec read_group(const Input& input, const Scenario& scenario) {
-  GroupSpec group{.name = checked_name(input, input.key())};
+  GroupSpec group{.name = read_client_name(input)};
   input.allow_keys({"topics", "consumers", "process_time", "start", "rack", "defaults", "config",
                     "config_file"});
   const GroupSettings& coordinator = scenario.cluster.broker.groups;
@@ -156,7 +168,7 @@ GroupSpec read_group(const Input& input, const Scenario& scenario) {
     }
   }
   if (const auto time = input.find("process_time")) group.process_time = time->duration();
-  if (const auto start = input.find("start")) group.start = start->duration();
+  group.start = read_start(input, scenario, "the run does not wait for this group");
   group.rack = read_rack(input, scenario.cluster);
   group.settings = read_consumer_settings(input, coordinator);
   return group;

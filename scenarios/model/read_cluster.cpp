@@ -74,10 +74,20 @@ void fit_offsets_topic(const Config& config, ClusterSpec& cluster) {
     if (config.has(replication)) config.refuse(replication, *problem);
     factor = static_cast<std::int16_t>(cluster.brokers);
   }
-  if (groups.offsets_topic_num_partitions > limits::partitions) {
-    config.refuse("offsets.topic.num.partitions",
-                  fmt::format("above the limit of {} partitions", limits::partitions));
+  if (const auto problem = size_problem(groups.offsets_topic_num_partitions, factor)) {
+    config.refuse("offsets.topic.num.partitions", *problem);
   }
+}
+
+void warn_of_session_bounds(const Config& config, const ClusterSpec& cluster) {
+  const Duration asked = cluster.broker.zookeeper_session_timeout;
+  const Duration granted = std::min(std::max(asked, cluster.zookeeper.min_session_timeout),
+                                    cluster.zookeeper.max_session_timeout);
+  if (granted == asked) return;
+  config.warn(
+      "zookeeper.session.timeout.ms",
+      fmt::format("ZooKeeper grants {} in place of {}; see its {}", to_millis(granted),
+                  to_millis(asked), granted < asked ? "maxSessionTimeout" : "minSessionTimeout"));
 }
 
 }  // namespace
@@ -108,6 +118,7 @@ ClusterSpec read_cluster(const Input& input) {
   cluster.broker = config.accept(parse_broker_settings(config.properties(broker)));
   cluster.zookeeper = config.accept(parse_zookeeper_settings(config.properties(zookeeper)));
   warn_of_compaction(config, "log.cleanup.policy", cluster.broker.topic_defaults);
+  warn_of_session_bounds(config, cluster);
   fit_offsets_topic(config, cluster);
 
   if (const auto behaviour = input.find("behaves_like")) {

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <map>
 
+#include "core/wire/topic_name.hpp"
 #include "scenarios/model/limits.hpp"
 #include "scenarios/model/sections.hpp"
 
@@ -7,10 +9,8 @@ namespace faultline::scenario {
 namespace {
 
 const std::string& read_topic_name(const Input& topic) {
-  constexpr std::string_view legal =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-";
   const std::string& name = checked_name(topic, topic.key());
-  if (name.find_first_not_of(legal) != std::string::npos || name == "." || name == "..") {
+  if (!wire::is_legal_topic_name(name)) {
     topic.refuse("a topic's name is made of ASCII letters, digits, '.', '_' and '-'");
   }
   if (name == offsets_topic) {
@@ -68,6 +68,9 @@ void read_layout(const Input& input, const ClusterSpec& cluster, TopicSpec& topi
     input.section("replication_factor").refuse(*problem);
   }
   topic.replication_factor = static_cast<std::int16_t>(factor);
+  if (const auto problem = size_problem(topic.partitions, factor)) {
+    input.section(assignment ? "assignment" : "partitions").refuse(*problem);
+  }
 }
 
 TopicSpec read_topic(const Input& input, const ClusterSpec& cluster) {
@@ -89,6 +92,14 @@ TopicSpec read_topic(const Input& input, const ClusterSpec& cluster) {
 
 }  // namespace
 
+std::optional<std::string> size_problem(std::size_t partitions, std::size_t factor) {
+  if (partitions <= wire::max_topic_partitions && partitions * factor <= wire::max_topic_replicas) {
+    return std::nullopt;
+  }
+  return fmt::format("above the limit of {} partitions or {} replicas in one topic",
+                     wire::max_topic_partitions, wire::max_topic_replicas);
+}
+
 void warn_of_compaction(const Config& config, std::string_view setting,
                         const TopicSettings& settings) {
   if (config.has(setting) && settings.cleanup_policy != CleanupPolicy::delete_only) {
@@ -100,8 +111,15 @@ std::vector<TopicSpec> read_topics(const Input& input, const ClusterSpec& cluste
   std::vector<TopicSpec> topics;
   std::int64_t partitions = 0;
   std::int64_t replicas = 0;
+  std::map<std::string, std::string> by_undotted_name;
   for (const Input& member : input.members()) {
     const TopicSpec& topic = topics.emplace_back(read_topic(member, cluster));
+    std::string undotted = topic.name;
+    std::ranges::replace(undotted, '.', '_');
+    if (const auto [other, added] = by_undotted_name.try_emplace(undotted, topic.name); !added) {
+      member.refuse(fmt::format("collides with \"{}\": to Kafka, '.' and '_' are the same here",
+                                other->second));
+    }
     partitions += topic.partitions;
     replicas += std::int64_t{topic.partitions} * topic.replication_factor;
     if (partitions > limits::partitions || replicas > limits::replicas) {

@@ -28,6 +28,8 @@ const std::string& checked_name(const Input& where, const std::string& name);
 
 /// Says so if there are too few brokers for a replication factor.
 std::optional<std::string> replication_problem(std::int32_t factor, const ClusterSpec& cluster);
+/// Why the controller would refuse a topic this large, if it would.
+std::optional<std::string> size_problem(std::size_t partitions, std::size_t factor);
 
 /// Warns if `setting`, which gave `settings` its cleanup policy, asks for compaction.
 void warn_of_compaction(const Config& config, std::string_view setting,

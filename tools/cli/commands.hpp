@@ -52,6 +52,8 @@ struct RunArguments {
   std::optional<SeedRange> seeds;
   /// Worker processes. With none, the runs take place in this process.
   unsigned jobs = 1;
+  /// For each worker process.
+  std::uint64_t max_memory_bytes = std::uint64_t{8} << 30;
   bool json = false;
   std::optional<std::string> junit_path;
   std::optional<std::string> history_path;
@@ -61,7 +63,7 @@ struct RunArguments {
 ExitCode run_command(const RunArguments& arguments);
 
 /// Prints the built-in scenario called `name`, or lists them all.
-ExitCode scenarios_command(const std::optional<std::string>& name);
+ExitCode scenarios_command(const std::optional<std::string>& name, bool json);
 
 /// What `faultline` does with no arguments.
 ExitCode demo_command();

@@ -5,6 +5,7 @@
 
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
+#include "scenarios/model/units.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/node_commands.hpp"
 #include "tools/cli/terminal.hpp"
@@ -35,6 +36,13 @@ SeedRange parse_seed_range(std::string_view text) {
   }
   const std::uint64_t first = parse_number("--seeds", text.substr(0, dots));
   return {first, parse_number("--seeds", text.substr(dots + 2), first)};
+}
+
+std::uint64_t parse_memory(std::string_view text) {
+  const auto bytes = scenario::parse_bytes(text);
+  if (bytes && *bytes >= 1e6 && *bytes <= 1e15) return static_cast<std::uint64_t>(*bytes);
+  throw UsageError("--max-memory: expected a size such as 16GiB, from 1MB up, found " +
+                   quote(text));
 }
 
 LogLevel parse_log_level(std::string_view text) {
@@ -86,6 +94,8 @@ CLI::App* add_run_command(CLI::App& app, RunArguments& run) {
             [&run](const std::string& text) {
               run.jobs = static_cast<unsigned>(parse_number("--jobs", text, 0, max_jobs));
             });
+  add_value(*command, "--max-memory", "SIZE", "The most that one run may use; by default 8GiB",
+            [&run](const std::string& text) { run.max_memory_bytes = parse_memory(text); });
   add_output_options(*command, run);
   return command;
 }
@@ -162,6 +172,8 @@ ExitCode dispatch(int argc, char** argv) {
       app.add_subcommand("scenarios", "List the built-in scenarios, or print one to start from");
   add_value(*scenarios, "NAME", "", "The scenario to print",
             [&built_in](const std::string& name) { built_in = name; });
+  bool listing_as_json = false;
+  scenarios->add_flag("--json", listing_as_json, "Print one JSON document, without comments");
   NodeArguments node_arguments;
   const CLI::App* broker = add_node_command(
       app, "broker", "Run a real broker",
@@ -184,7 +196,7 @@ ExitCode dispatch(int argc, char** argv) {
   for (const CLI::App* command : app.get_subcommands()) refuse_leftovers(*command);
 
   if (run->parsed()) return run_command(run_arguments);
-  if (scenarios->parsed()) return scenarios_command(built_in);
+  if (scenarios->parsed()) return scenarios_command(built_in, listing_as_json);
   if (broker->parsed()) return broker_command(node_arguments);
   if (zookeeper->parsed()) return zookeeper_command(node_arguments);
   if (cluster->parsed()) return cluster_command(cluster_arguments);

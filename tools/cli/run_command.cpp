@@ -139,7 +139,7 @@ ExitCode run_command(const RunArguments& arguments) {
     return scenario::serialize(result);
   };
   Tally tally(runs.size(), arguments);
-  run_in_workers(runs.size(), arguments.jobs, perform,
+  run_in_workers(runs.size(), {arguments.jobs, arguments.max_memory_bytes}, perform,
                  [&](std::size_t index, const auto& outcome) { tally.add(runs[index], outcome); });
 
   const std::vector<RunResult>& results = tally.finish();

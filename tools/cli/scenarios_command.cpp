@@ -2,25 +2,32 @@
 
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
+#include "reports/json.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/scenario_sources.hpp"
 #include "tools/cli/terminal.hpp"
 
 namespace faultline::cli {
 
-ExitCode scenarios_command(const std::optional<std::string>& name) {
+ExitCode scenarios_command(const std::optional<std::string>& name, bool json) {
   const auto names = names_in(scenario::built_ins());
   if (name) {
     const scenario::BuiltIn* built_in = scenario::find_built_in(*name);
     if (built_in == nullptr) {
       throw UsageError("unknown built-in scenario " + quote(*name) + suggestion(*name, names));
     }
-    print(built_in->text);
+    print(json ? report::without_comments(built_in->text) : std::string(built_in->text));
+    return ExitCode::held;
+  }
+  std::vector<scenario::Scenario> all;
+  for (const auto& built_in : scenario::built_ins()) all.push_back(load_built_in(built_in));
+  if (json) {
+    print(report::json_listing(all, FAULTLINE_VERSION));
     return ExitCode::held;
   }
   const std::size_t width = std::ranges::max(names, {}, &std::string_view::size).size();
-  for (const scenario::BuiltIn& built_in : scenario::built_ins()) {
-    print(fmt::format("{:<{}}  {}\n", built_in.name, width, load_built_in(built_in).description));
+  for (const scenario::Scenario& each : all) {
+    print(fmt::format("{:<{}}  {}\n", each.name, width, each.description));
   }
   return ExitCode::held;
 }

@@ -4,17 +4,21 @@
 #include <poll.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <list>
 #include <map>
+#include <new>
 #include <vector>
 
 namespace faultline::cli {
@@ -24,9 +28,25 @@ using WorkerTask = std::function<std::string(std::size_t)>;
 
 /// The exit status of a worker that has written why it failed in place of an answer.
 constexpr int threw_exception = 70;
+/// That of a worker that has reached its limit.
+constexpr int out_of_memory = 71;
 
 [[noreturn]] void throw_errno(const char* what) {
   throw std::system_error(errno, std::generic_category(), what);
+}
+
+/// Ends this process once it has grown by `bytes`. The kernel keeps the count, so it covers logs,
+/// clients' buffers and the checks' tables alike.
+void limit_growth(std::uint64_t bytes) {
+  std::uint64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  const auto page_bytes = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_cur, pages * page_bytes + bytes);
+  setrlimit(RLIMIT_AS, &limit);
+  // Unwinding would run destructors that allocate.
+  std::set_new_handler([] { std::_Exit(out_of_memory); });
 }
 
 WorkerOutcome attempt(const WorkerTask& task, std::size_t index) {
@@ -54,7 +74,8 @@ WorkerOutcome attempt(const WorkerTask& task, std::size_t index) {
 /// One task's process. Dropping it before it has finished kills it.
 class Worker {
  public:
-  Worker(const WorkerTask& task, std::size_t index) : index_(index) {
+  Worker(const WorkerTask& task, std::size_t index, std::uint64_t memory_bytes)
+      : index_(index), memory_bytes_(memory_bytes) {
     std::array<int, 2> ends{};
     if (pipe(ends.data()) != 0) throw_errno("cannot start a worker");
     std::fflush(nullptr);
@@ -66,6 +87,7 @@ class Worker {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       if (getppid() != parent) std::_Exit(EXIT_FAILURE);
       close(ends[0]);
+      limit_growth(memory_bytes);
       work(task, index, ends[1]);
     }
     close(ends[1]);
@@ -105,6 +127,11 @@ class Worker {
     switch (WEXITSTATUS(status)) {
       case EXIT_SUCCESS: return std::move(answer_);
       case threw_exception: return WorkerFailure{std::move(answer_)};
+      case out_of_memory:
+        return WorkerFailure{fmt::format(
+            "it ran out of memory, of which a run may use {} MiB. A run holds every record that "
+            "its logs retain: lower the rate, size or duration, or raise --max-memory",
+            memory_bytes_ >> 20)};
       default:
         return WorkerFailure{fmt::format("its process exited with status {}", WEXITSTATUS(status))};
     }
@@ -112,6 +139,7 @@ class Worker {
 
  private:
   std::size_t index_;
+  std::uint64_t memory_bytes_;
   pid_t pid_ = 0;
   int pipe_ = -1;
   std::string answer_;
@@ -137,9 +165,9 @@ void collect(std::list<Worker>& running, std::map<std::size_t, WorkerOutcome>& f
 
 }  // namespace
 
-void run_in_workers(std::size_t count, unsigned jobs, const WorkerTask& task,
+void run_in_workers(std::size_t count, WorkerLimits limits, const WorkerTask& task,
                     const std::function<void(std::size_t, const WorkerOutcome&)>& deliver) {
-  if (jobs == 0) {
+  if (limits.jobs == 0) {
     for (std::size_t index = 0; index < count; ++index) deliver(index, attempt(task, index));
     return;
   }
@@ -151,7 +179,9 @@ void run_in_workers(std::size_t count, unsigned jobs, const WorkerTask& task,
   std::size_t started = 0;
   for (std::size_t next = 0; next < count; ++next) {
     while (!finished.contains(next)) {
-      while (started < count && running.size() < jobs) running.emplace_back(task, started++);
+      while (started < count && running.size() < limits.jobs) {
+        running.emplace_back(task, started++, limits.memory_bytes);
+      }
       collect(running, finished);
     }
     deliver(next, finished.extract(next).mapped());

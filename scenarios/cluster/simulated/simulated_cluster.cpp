@@ -67,7 +67,15 @@ void SimulatedCluster::go() {
 }
 
 std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet& nodes,
-                                              const NodeSet& peers) {
+                                              const NodeSet& peers, const Missed& missed) {
+  if (fault.kind == FaultKind::expire_session) {
+    for (const NodeIndex node : nodes) expire_session_of(node, missed);
+    return [] {};
+  }
+  if (fault.kind == FaultKind::reset_connections) {
+    reset_connections(nodes, peers, missed);
+    return [] {};
+  }
   const auto parts = faults_.emplace(faults_.end());
   if (peers.empty()) {
     for (const NodeIndex node : nodes) parts->push_back(harm_node(fault, nodes_[node]));
@@ -80,7 +88,9 @@ std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet&
   };
 }
 
-bool SimulatedCluster::at_rest() const { return std::ranges::all_of(nodes_, &HostedNode::at_rest); }
+bool SimulatedCluster::at_rest() const {
+  return expiries_under_way_ == 0 && std::ranges::all_of(nodes_, &HostedNode::at_rest);
+}
 
 Payload SimulatedCluster::read_log(BrokerId broker, const TopicPartition& partition) const {
   const sim::Machine& machine = nodes_[index_of(broker)].machine();
@@ -114,7 +124,6 @@ sim::Fault SimulatedCluster::harm_links(const Fault& fault, const sim::Machines&
                            : simulation_.partition(some, others);
     case FaultKind::slow_network: return simulation_.slow_network(some, others, fault.latency);
     case FaultKind::packet_loss: return simulation_.lose_packets(some, others, fault.probability);
-    case FaultKind::reset_connections: simulation_.reset_connections(some, others); return {};
     default: fail_assertion(__FILE__, __LINE__, "not a fault on links");
   }
 }
@@ -127,7 +136,6 @@ sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
     case FaultKind::power_loss: return supervisor.lose_power();
     case FaultKind::wipe: return supervisor.wipe();
     case FaultKind::pause: return supervisor.pause();
-    case FaultKind::expire_session: expire_session_of(node); return {};
     case FaultKind::clock_jump: return jump_clock(node.machine(), fault.by);
     case FaultKind::slow_disk: return node.machine().slow_disk(fault.latency);
     case FaultKind::disk_full: return supervisor.endure(node.machine().fill_disk());
@@ -145,14 +153,26 @@ sim::Fault SimulatedCluster::kill(HostedNode& node) {
   return node.supervisor().kill_at_disk_call(nth);
 }
 
-void SimulatedCluster::expire_session_of(const HostedNode& broker) {
-  if (!broker.session()) return;
+void SimulatedCluster::expire_session_of(NodeIndex broker, const Missed& missed) {
+  const auto& session = nodes_[broker].session();
+  if (!session) return missed(broker);
   const ClusterSpec& cluster = stage_.scenario.cluster;
   const zookeeper::ClientOptions options{
       .servers = zookeeper_servers(cluster),
       .session_timeout = cluster.broker.zookeeper_session_timeout,
-      .resume = *broker.session()};
-  run_errand([options](Runtime& runtime) { return expire_session(runtime, options); });
+      .resume = *session};
+  ++expiries_under_way_;
+  run_errand([options](Runtime& runtime) { return expire_session(runtime, options); },
+             [this, broker, missed](const sim::Exit& exit) {
+               --expiries_under_way_;
+               if (exit.cause != sim::Exit::Cause::clean) missed(broker);
+             });
+}
+
+void SimulatedCluster::reset_connections(const NodeSet& nodes, const NodeSet& peers,
+                                         const Missed& missed) {
+  if (simulation_.reset_connections(machines_of(nodes), machines_of(peers)) > 0) return;
+  for (const NodeIndex node : nodes) missed(node);
 }
 
 }  // namespace faultline::scenario

@@ -23,22 +23,23 @@ class SimulatedCluster final : public Cluster {
 
   bool running(NodeIndex node) const override { return nodes_[node].running(); }
   void restart(NodeIndex node) override { nodes_[node].supervisor().restart(); }
-  std::function<void()> apply(const Fault& fault, const NodeSet& nodes,
-                              const NodeSet& peers) override;
+  std::function<void()> apply(const Fault& fault, const NodeSet& nodes, const NodeSet& peers,
+                              const Missed& missed) override;
 
   bool at_rest() const override;
   Payload read_log(BrokerId broker, const TopicPartition& partition) const override;
 
  private:
   void run_errand(std::function<std::unique_ptr<Service>(Runtime&)> factory,
-                  std::function<void(const sim::Exit&)> on_exit = {});
+                  std::function<void(const sim::Exit&)> on_exit);
   void on_topics_created(const sim::Exit& exit);
 
   sim::Machines machines_of(const NodeSet& nodes) const;
   sim::Fault harm_links(const Fault& fault, const sim::Machines& some, const sim::Machines& others);
   sim::Fault harm_node(const Fault& fault, HostedNode& node);
   sim::Fault kill(HostedNode& node);
-  void expire_session_of(const HostedNode& broker);
+  void expire_session_of(NodeIndex broker, const Missed& missed);
+  void reset_connections(const NodeSet& nodes, const NodeSet& peers, const Missed& missed);
 
   sim::Simulation& simulation_;
   const Stage& stage_;
@@ -48,6 +49,7 @@ class SimulatedCluster final : public Cluster {
   /// How creating the topics ended, and when.
   std::optional<sim::Exit> topic_creation_;
   Duration topics_created_at_{};
+  int expiries_under_way_ = 0;
   /// The parts of each fault that is in force.
   std::list<std::vector<sim::Fault>> faults_;
 };

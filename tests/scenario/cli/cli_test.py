@@ -113,6 +113,36 @@ class Information(CommandTest):
         self.assertIn("leader-crash", names)
         self.assertIn('"name": "leader-crash"', self.faultline("scenarios", "leader-crash").stdout)
 
+    def test_scenarios_as_json(self):
+        listed = json.loads(self.faultline("scenarios", "--json").stdout)["scenarios"]
+        lines = self.faultline("scenarios").stdout.splitlines()
+        self.assertEqual(
+            [[each["name"], each["description"]] for each in listed],
+            [line.split(maxsplit=1) for line in lines],
+        )
+        printed = json.loads(self.faultline("scenarios", "acks-one", "--json").stdout)
+        self.assertEqual(printed["producers"]["app"]["config"], {"acks": 1})
+
+
+class Advice(CommandTest):
+    def follow_advice(self, *arguments, status):
+        [run] = self.runs(*arguments, status=status)
+        flags = run["violations"][0]["advice"].partition("Try ")[2]
+        [again] = self.runs(*arguments, *shlex.split(flags))
+        self.assertEqual(again["violations"], [])
+
+    def test_a_demonstration_passes_with_its_advice(self):
+        self.follow_advice("acks-one", status=0)
+
+    def test_advice_on_one_producer_suits_the_others(self):
+        other = 'producers.other={"config": {"acks": 1, "retries": 0}}'
+        self.follow_advice("duplicates", "--set", other, status=0)
+
+    def test_an_eager_rebalance_falls_further_behind_than_a_cooperative_one(self):
+        eager = "partition.assignment.strategy=range"
+        [run] = self.runs("cooperative-rebalance", "--set", eager, status=1)
+        self.assertEqual([each["check"] for each in run["violations"]], ["throughput"])
+
 
 class Verdicts(CommandTest):
     def test_the_demo_shows_a_loss(self):
@@ -150,6 +180,14 @@ class Verdicts(CommandTest):
         runs = json.loads(done.stdout)["runs"]
         self.assertEqual([run["verdict"] for run in runs], ["fail", "pass"])
         self.assertIn("long.json --seed 6", done.stderr)
+
+    @unittest.skipIf(b"__asan_init" in Path(FAULTLINE).read_bytes(), "ASan allocates its own way")
+    def test_a_run_ends_at_the_limit_on_memory(self):
+        flood = 'producers.app={"rate": "max", "size": "100kB"}'
+        done = self.faultline("run", "small.json", "--set", flood, "--max-memory=64MiB", status=3)
+        self.assertIn("a run may use 64 MiB", done.stderr)
+        self.faultline("run", "small.json", "--max-memory=64MiB")
+        self.assert_refused(["run", "small.json", "--max-memory=lots"], "such as 16GiB")
 
     def test_every_built_in_shows_what_it_claims(self):
         names = [line.split()[0] for line in self.faultline("scenarios").stdout.splitlines()]
@@ -201,6 +239,16 @@ class Outputs(CommandTest):
         self.assertEqual(len(places("ack")), run["records"]["acked"])
         self.assertEqual(places("final"), places("ack"))
         self.assertEqual(places("poll"), places("ack"))
+
+    def test_the_history_tells_retention_from_loss(self):
+        self.runs("retention-overtakes", "--history", "h.jsonl")
+        lines = [json.loads(line) for line in (self.folder / "h.jsonl").read_text().splitlines()]
+
+        def offsets(op):
+            return [line["offset"] for line in lines if line["op"] == op]
+
+        [start] = offsets("log_start")
+        self.assertEqual(offsets("final"), [each for each in offsets("ack") if each >= start])
 
     def test_the_log_can_be_narrowed_to_one_node(self):
         log = self.faultline("run", "small.json", "--log", "debug", "--node", "broker-2").stderr

@@ -46,6 +46,21 @@ TEST(Runner, EachFaultThatHarmsALeaderIsFeltAndSurvived) {
   }
 }
 
+TEST(Runner, AnExpiryThatEndsNoSessionHitsNothing) {
+  // The broker's session runs out while it is paused, or cannot end without a quorum.
+  for (const Target& frozen : {Target{TargetKind::broker, "", 1}, Target{TargetKind::zookeepers}}) {
+    Scenario scenario = with_fault_on_leader("pause");
+    scenario.faults[0].targets = {frozen};
+    scenario.faults[0].lasts = 17s;
+    scenario.faults.push_back(
+        {.at = 12s, .kind = FaultKind::expire_session, .targets = {{TargetKind::broker, "", 1}}});
+    const RunResult result = run(scenario, 1);
+    EXPECT_THAT(result.faults, testing::Each(testing::Field(&AppliedFault::kind, "pause")));
+    EXPECT_THAT(result.faults_that_hit_nothing,
+                testing::ElementsAre(AppliedFault{12s, "expire-session", "broker-1"}));
+  }
+}
+
 TEST(Runner, ReadingOneNodesLogDoesNotChangeTheRun) {
   const Scenario scenario = with_fault_on_leader("kill");
   std::vector<std::string> nodes;

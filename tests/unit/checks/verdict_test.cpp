@@ -186,12 +186,34 @@ TEST(Verdict, ALivelockFailsLiveness) {
   EXPECT_THAT(run.violations_without_final_logs(), ElementsAre("liveness: bug"));
 }
 
-TEST(Verdict, ARunThatNeverReachesTimeZeroFailsLiveness) {
-  const ScriptedRun run;
-  Judge judge(run.scenario, 1, [] { return 0s; });
-  const RunResult result = judge.finish();
-  ASSERT_EQ(result.violations.size(), 1U);
-  EXPECT_EQ(result.violations[0].check, CheckName::liveness);
+TEST(Verdict, ARunThatNeverReachesTimeZeroIsABugUnlessItsSettingsExplainIt) {
+  const std::pair<std::string, Cause> cases[] = {
+      {"cluster.disk=hdd", Cause::bug},
+      {"cluster.network.latency=30s", Cause::settings},
+      {"cluster.network.bandwidth=1kbit/s", Cause::settings},
+      {"producers.app.config.request.timeout.ms=1", Cause::settings},
+      {"socket.request.max.bytes=100", Cause::settings},
+      {"auto.offset.reset=none", Cause::settings}};
+  for (const auto& [setting, cause] : cases) {
+    const ScriptedRun run({with_group, setting});
+    const RunResult result = Judge(run.scenario, 1, [] { return 0s; }).finish();
+    ASSERT_EQ(result.violations.size(), 1U);
+    EXPECT_EQ(result.violations[0].check, CheckName::liveness);
+    EXPECT_EQ(result.violations[0].cause, cause) << setting;
+  }
+}
+
+TEST(Verdict, AStoryTellsOfEachEndOfASessionOnce) {
+  ScriptedRun run({"expect.max_unavailable=1s"});
+  const RecordId id = run.send();
+  for (const Duration at : {1s, 2s}) {
+    run.now = at;
+    run.judge.observe(event::BrokerLost{BrokerId(2)});
+  }
+  run.deliver(id);
+  run.violations();
+  EXPECT_THAT(run.story(), ElementsAre("0s records begin to wait", "1s broker-2's session ends",
+                                       "2s the wait ends"));
 }
 
 TEST(Verdict, TheCoordinationCheckHearsZooKeeper) {

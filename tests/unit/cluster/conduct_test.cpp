@@ -29,7 +29,8 @@ class PaperCluster final : public Cluster {
   void go() override { note("go"); }
   bool running(NodeIndex) const override { return true; }
   void restart(NodeIndex) override { note("restart"); }
-  std::function<void()> apply(const Fault& fault, const NodeSet&, const NodeSet&) override {
+  std::function<void()> apply(const Fault& fault, const NodeSet&, const NodeSet&,
+                              const Missed&) override {
     note(name(fault.kind));
     return [this, &fault] { note(fmt::format("{} heals", name(fault.kind))); };
   }

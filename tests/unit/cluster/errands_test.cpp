@@ -55,6 +55,12 @@ TEST_F(SessionExpiryTest, TheOwnerFindsItsSessionExpiredLongBeforeItsTimeOut) {
   EXPECT_TRUE(expired);
 }
 
+TEST_F(SessionExpiryTest, FailsOnASessionThatIsOverAlready) {
+  const Handle closing = client.close([] {});
+  simulation.run_for(1s);
+  EXPECT_EQ(outcome_of_errand(), sim::Exit::Cause::failed);
+}
+
 TEST_F(SessionExpiryTest, GivesUpOnAnEnsembleThatIsDown) {
   for (sim::Machine* machine : ensemble) machine->lose_power();
   EXPECT_EQ(outcome_of_errand(), sim::Exit::Cause::failed);

@@ -83,6 +83,8 @@ TEST(BadInput, WhatTheClusterDoesNotHave) {
       {"topics.orders.v2.assignment=[[1, 1]]", "listed twice"},
       {"topics.orders.v2.assignment=[[1], [2, 3]]", "the same number of replicas"},
       {"topics.a/b={}", "ASCII letters"},
+      {"topics.orders_v2={}", "collides with"},
+      {R"(producers.broker={"topic": "orders"})", "taken for servers"},
       {"faults.0.target=broker-0", "from broker-1 to broker-3"},
       {"faults.0.target=leader:orders-2", "from leader:orders-0 to leader:orders-1"},
       {"faults.0.latency=1s", "unknown key"},
@@ -93,6 +95,16 @@ TEST(BadInput, WhatTheClusterDoesNotHave) {
       {"session.timeout.ms=5000", "group.min.session.timeout.ms"},
       {"cluster.config_file=absent.properties", "absent.properties: No such file"},
   });
+}
+
+TEST(BadInput, ASessionTimeOutThatZooKeeperWouldNotGrantGetsAWarning) {
+  EXPECT_THAT(loaded(shop, {"zookeeper.session.timeout.ms=1000"}).warnings,
+              ElementsAre(HasSubstr("grants 4000 in place of 1000; see its minSessionTimeout")));
+}
+
+TEST(BadInput, AGroupThatStartsAfterTheDurationGetsAWarning) {
+  EXPECT_THAT(loaded(shop, {"groups.billing.start=2m"}).warnings,
+              ElementsAre(HasSubstr("does not wait for this group")));
 }
 
 TEST(BadInput, ReservedWords) {
@@ -116,11 +128,17 @@ TEST(BadInput, Limits) {
   });
   expect_refused_changes({
       {"brokers=1001", "limit of 1000"},
-      {"partitions=150000", "limit of 200000 partitions"},
+      {"partitions=20001", "limit of 20000 partitions"},
+      {"offsets.topic.num.partitions=20001", "limit of 20000 partitions"},
       {"producers.app.rate=1e7", "over the limit of 200000000"},
       {"groups.billing.consumers=10001", "limit of 10000"},
       {"duration=31d", "limit of 30d"},
   });
+  std::vector<std::string> large_topics;
+  for (int i = 0; i < 10; ++i) {
+    large_topics.push_back(fmt::format(R"(topics.t{}={{"partitions": 20000}})", i));
+  }
+  EXPECT_THAT(refusal(shop, large_topics), HasSubstr("limit of 200000 partitions"));
   EXPECT_THAT(refusal(shop, {"duration=1d", "chaos.every=1ms"}), HasSubstr("limit of 100000"));
   EXPECT_THAT(refusal(shop, {"producers.app.count=10000"}), HasSubstr("limit of 10000 clients"));
 }
