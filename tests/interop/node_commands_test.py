@@ -77,6 +77,18 @@ class BrokerCommand(CommandTest):
         Kcat(broker.address).produce("orders", ["a"])
         self.assertEqual(broker.metrics()["leaders"], 5)
 
+    def test_clients_of_the_inter_broker_listener_are_kept_on_it(self):
+        broker = self.own(Broker(self.folder))
+        inside = f"{HOST}:{free_port()}"
+        broker.settings |= {
+            "listeners": f"INSIDE://{inside},OUTSIDE://{broker.address}",
+            "listener.security.protocol.map": "INSIDE:PLAINTEXT,OUTSIDE:PLAINTEXT",
+            "inter.broker.listener.name": "INSIDE",
+        }
+        broker.start().wait_ready()
+        for address in (inside, broker.address):
+            self.assertEqual(Kcat(address).metadata()["brokers"], [{"id": 1, "name": address}])
+
     def test_a_wish_for_tls_stops_the_start_and_shows_no_secret(self):
         broker = Broker(self.folder, settings={"ssl.keystore.password": "hunter2"})
         self.assert_refused(broker, "ssl.keystore.password", "TLS")

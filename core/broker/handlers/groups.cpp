@@ -32,9 +32,8 @@ void serve_find_coordinator(Node& node, Caller& caller, wire::FindCoordinatorReq
   if (coordinator == nullptr) {
     return caller.reply<Request>({.error_code = ErrorCode::coordinator_not_available});
   }
-  caller.reply<Request>({.node_id = coordinator->id,
-                         .host = coordinator->for_clients.host,
-                         .port = coordinator->for_clients.port});
+  const auto& [host, port] = address_for(caller, *coordinator);
+  caller.reply<Request>({.node_id = coordinator->id, .host = host, .port = port});
 }
 
 template <class Request>

@@ -27,4 +27,9 @@ void add_alter_config_handlers(ApiTable& apis);
 void add_log_handlers(ApiTable& apis);
 void add_cluster_handlers(ApiTable& apis);
 
+/// As in Kafka, a caller is sent on to the listener of the same kind as the one that it came by.
+inline const Endpoint& address_for(const Caller& caller, const wire::BrokerInfo& broker) {
+  return caller.audience() == Audience::brokers ? broker.for_brokers : broker.for_clients;
+}
+
 }  // namespace faultline::broker

@@ -57,9 +57,11 @@ MetadataResponse::Topic look_up_by_name(Node& node, const std::string& name, boo
 }
 
 template <class Described>
-void list_brokers(const ClusterImage& cluster, std::vector<Described>& brokers) {
+void list_brokers(const ClusterImage& cluster, const Caller& caller,
+                  std::vector<Described>& brokers) {
   for (const wire::BrokerInfo& broker : cluster.brokers()) {
-    brokers.push_back({broker.id, broker.for_clients.host, broker.for_clients.port});
+    const auto& [host, port] = address_for(caller, broker);
+    brokers.push_back({broker.id, host, port});
     if (!broker.rack.empty()) brokers.back().rack = broker.rack;
   }
 }
@@ -67,7 +69,7 @@ void list_brokers(const ClusterImage& cluster, std::vector<Described>& brokers) 
 void serve_describe_cluster(Node& node, Caller& caller, wire::DescribeClusterRequest& /*request*/) {
   wire::DescribeClusterResponse response{.cluster_id = node.membership.cluster_id(),
                                          .controller_id = node.cluster().controller()};
-  list_brokers(node.cluster(), response.brokers);
+  list_brokers(node.cluster(), caller, response.brokers);
   caller.reply<wire::DescribeClusterRequest>(response);
 }
 
@@ -75,7 +77,7 @@ void serve_metadata(Node& node, Caller& caller, wire::MetadataRequest& request) 
   const ClusterImage& cluster = node.cluster();
   MetadataResponse response{.cluster_id = node.membership.cluster_id(),
                             .controller_id = cluster.controller()};
-  list_brokers(cluster, response.brokers);
+  list_brokers(cluster, caller, response.brokers);
 
   if (!request.topics || (request.topics->empty() && caller.version() == 0)) {
     for (const auto& [name, topic] : cluster.topics()) {
