@@ -1,5 +1,6 @@
 #include "core/monitoring/broker_metrics.hpp"
 
+#include <utility>
 #include <algorithm>
 
 namespace faultline::monitoring {

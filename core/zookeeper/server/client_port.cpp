@@ -18,7 +18,7 @@ class ClientPort::Arrival final : public Connection, private Connection::Receive
     connection_->start(*this);
   }
 
-  void start(Receiver& receiver) override { receiver_ = &receiver; }
+  void start(Connection::Receiver& receiver) override { receiver_ = &receiver; }
   void send(Payload data) override { connection_->send(std::move(data)); }
   std::size_t unsent_bytes() const override { return connection_->unsent_bytes(); }
   void set_reading(bool reading) override { connection_->set_reading(reading); }
@@ -49,7 +49,7 @@ class ClientPort::Arrival final : public Connection, private Connection::Receive
   std::unique_ptr<Connection> connection_;
   Handle silence_;
   Payload held_;
-  Receiver* receiver_ = nullptr;
+  Connection::Receiver* receiver_ = nullptr;
   Lifeline lifeline_;
 };
 
