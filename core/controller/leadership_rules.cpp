@@ -91,6 +91,14 @@ std::optional<BrokerId> choose_leader(const PartitionState& partition, const Rul
   return first_live(partition, {partition.last_leader}, roster);
 }
 
+/// Every struck replica is back, so a safe election is only waiting for their reports.
+bool recovery_is_near(const PartitionState& partition, const Rules& rules, const Roster& roster) {
+  return rules.behaves_like == BehavesLike::faultline && partition.eligible.empty() &&
+         !partition.struck.empty() && std::ranges::all_of(partition.struck, [&](BrokerId broker) {
+           return roster.live(broker);
+         });
+}
+
 void set_leader(PartitionState& partition, BrokerId leader) {
   if (leader == partition.leader) return;
   partition.last_leader = leader.valid() ? BrokerId() : partition.leader;
@@ -162,7 +170,7 @@ std::optional<Decision> reconsider(const PartitionState& partition, const Rules&
 
   if (!keeps_leader(next, rules, roster)) {
     std::optional<BrokerId> leader = choose_leader(next, rules, roster, log_ends);
-    if (!leader && rules.unclean_election) {
+    if (!leader && rules.unclean_election && !recovery_is_near(next, rules, roster)) {
       leader = first_live(next, next.replicas, roster);
       decision.unclean = leader.has_value();
     }

@@ -89,6 +89,15 @@ class BrokerCommand(CommandTest):
         for address in (inside, broker.address):
             self.assertEqual(Kcat(address).metadata()["brokers"], [{"id": 1, "name": address}])
 
+    def test_a_chroot_is_made_and_keeps_two_clusters_apart(self):
+        server = self.own(ZooKeeper(self.folder)).start().wait_ready()
+        east, west = (
+            self.own(Broker(self.folder / name, 1, f"{server.address}/kafka/{name}")).restart()
+            for name in ("east", "west")
+        )
+        Kcat(east.address).produce("orders", ["a"])
+        self.assertEqual(Kcat(west.address).metadata()["topics"], [])
+
     def test_a_wish_for_tls_stops_the_start_and_shows_no_secret(self):
         broker = Broker(self.folder, settings={"ssl.keystore.password": "hunter2"})
         self.assert_refused(broker, "ssl.keystore.password", "TLS")

@@ -111,6 +111,17 @@ TEST_F(LeadershipRules, AnUncleanElectionTakesAnyReplicaAndSaysSo) {
   EXPECT_THAT(partition.eligible, IsEmpty());
 }
 
+TEST_F(LeadershipRules, AnUncleanElectionWaitsForReportsThatAreOnTheirWay) {
+  all_die_in_turn();
+  restarts_uncleanly(one);
+  restarts_uncleanly(two);
+  rules.unclean_election = true;
+  think();
+  EXPECT_FALSE(partition.leader.valid());
+  becomes(two, Standing::away);
+  EXPECT_EQ(partition.leader, one);
+}
+
 TEST_F(LeadershipRules, AStoppingBrokerKeepsOnlyWhatNobodyCanTake) {
   becomes(three, Standing::away);
   becomes(one, Standing::stopping);
