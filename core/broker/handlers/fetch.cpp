@@ -44,7 +44,7 @@ void serve_fetch(Node& node, Caller& caller, wire::FetchRequest& request) {
 }
 
 Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica& leader,
-                                                WallTime wanted) {
+                                                WallTime wanted, std::int16_t version) {
   log::Log& log = leader.log();
   if (wanted == wire::earliest_timestamp) {
     return log::TimedOffset{.offset = log.start_offset(),
@@ -56,7 +56,10 @@ Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica
                                                    leader.leader_epoch(), leader.high_watermark()});
     return log::TimedOffset{.offset = leader.high_watermark(), .epoch = leader.leader_epoch()};
   }
-  if (wanted < wire::max_timestamp) return ErrorCode::unsupported_version;
+  constexpr std::int16_t first_with_max_timestamp = 7;
+  if (wanted < (version >= first_with_max_timestamp ? wire::max_timestamp : WallTime())) {
+    return ErrorCode::unsupported_version;
+  }
   auto found =
       wanted == wire::max_timestamp ? log.offset_of_max_timestamp() : log.offset_for_time(wanted);
   if (!found || (found->offset.valid() && found->offset < leader.high_watermark())) return found;
@@ -70,7 +73,8 @@ void serve_list_offsets(Node& node, Caller& caller, wire::ListOffsetsRequest& re
     response.topics.push_back({.name = topic});
     for (const auto& [index, leader_epoch, timestamp] : partitions) {
       const auto leader = node.replicas.leader_of({topic, index}, leader_epoch);
-      const auto found = leader ? find_offset(node, **leader, timestamp) : leader.error();
+      const auto found =
+          leader ? find_offset(node, **leader, timestamp, caller.version()) : leader.error();
       auto& answers = response.topics.back().partitions;
       if (found) {
         answers.push_back({index, ErrorCode::none, found->timestamp, found->offset, found->epoch});

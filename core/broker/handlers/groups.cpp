@@ -37,11 +37,37 @@ void serve_find_coordinator(Node& node, Caller& caller, wire::FindCoordinatorReq
 }
 
 template <class Request>
-void serve_by_coordinator(Node& node, Caller& caller, Request& request) {
+void ask_coordinator(Node& node, Caller& caller, Request& request,
+                     Callback<typename Request::Response> reply) {
   const std::string client_id = caller.header().client_id.value_or("");
   node.groups.handle(
       request, {.client_id = client_id, .client_host = caller.host(), .version = caller.version()},
-      caller.reply_callback<Request>());
+      std::move(reply));
+}
+
+template <class Request>
+void serve_by_coordinator(Node& node, Caller& caller, Request& request) {
+  ask_coordinator(node, caller, request, caller.reply_callback<Request>());
+}
+
+void serve_join_group(Node& node, Caller& caller, wire::JoinGroupRequest& request) {
+  constexpr std::int16_t first_with_null_protocol = 7;
+  Callback<wire::JoinGroupResponse> reply = [&caller](wire::JoinGroupResponse response) {
+    if (response.error_code != ErrorCode::none && caller.version() >= first_with_null_protocol) {
+      response.protocol_name.reset();
+    }
+    caller.reply<wire::JoinGroupRequest>(response);
+  };
+  caller.scope().keep(reply.handle());
+  ask_coordinator(node, caller, request, std::move(reply));
+}
+
+void serve_sync_group(Node& node, Caller& caller, wire::SyncGroupRequest& request) {
+  constexpr std::int16_t first_with_protocol = 5;
+  if (caller.version() < first_with_protocol || (request.protocol_type && request.protocol_name)) {
+    return serve_by_coordinator(node, caller, request);
+  }
+  caller.reply<wire::SyncGroupRequest>({.error_code = ErrorCode::inconsistent_group_protocol});
 }
 
 // What a group holds is dealt with once, however often a request names it.
@@ -88,8 +114,8 @@ void serve_offset_commit(Node& node, Caller& caller, wire::OffsetCommitRequest& 
 
 void add_group_handlers(ApiTable& apis) {
   apis.add(serve_find_coordinator);
-  apis.add(serve_by_coordinator<wire::JoinGroupRequest>);
-  apis.add(serve_by_coordinator<wire::SyncGroupRequest>);
+  apis.add(serve_join_group);
+  apis.add(serve_sync_group);
   apis.add(serve_by_coordinator<wire::HeartbeatRequest>);
   apis.add(serve_by_coordinator<wire::LeaveGroupRequest>);
   apis.add(serve_offset_commit);

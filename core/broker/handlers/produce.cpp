@@ -96,6 +96,10 @@ void serve_produce(Node& node, Caller& caller, ProduceRequest& request) {
 
 void serve_init_producer_id(Node& node, Caller& caller, wire::InitProducerIdRequest& request) {
   using Request = wire::InitProducerIdRequest;
+  if (request.transactional_id == "" ||
+      request.producer_id.valid() != request.producer_epoch.valid()) {
+    return caller.reply<Request>({.error_code = ErrorCode::invalid_request});
+  }
   if (request.transactional_id) {
     return caller.reply<Request>({.error_code = no_transactions});
   }

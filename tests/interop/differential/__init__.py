@@ -1,0 +1,1 @@
+"""The parts of differential_test.py."""
