@@ -49,6 +49,9 @@ if(FAULTLINE_SANITIZE)
   set_property(TEST host APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*WhileDescriptorsAreShort")
 endif()
 
+add_subdirectory(fuzz)
+faultline_suite(fuzz USES fuzz)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")

@@ -72,7 +72,13 @@ void Leader::choose_epoch() {
   if (learners_.size() + 1 < quorum()) return;
   epoch_ = database_.epochs().accepted;
   for (const auto& [id, learner] : learners_) epoch_ = std::max(epoch_, learner.accepted_epoch);
-  database_.accept_epoch(++epoch_);
+  ++epoch_;
+  // Only stored epochs that are wrong, here or on a peer, or the last epoch of all, lead to this.
+  if (const Zxid last = database_.history().last().zxid; Zxid::of(epoch_, 0) <= last) {
+    return runtime_.exit(ExitStatus::failed,
+                         fmt::format("epoch {} cannot follow zxid {:#x}", epoch_, last.value));
+  }
+  database_.accept_epoch(epoch_);
   phase_ = Phase::promising;
   deadline_.start(init_limit(settings_));
   disk_waits_.keep(database_.when_durable([this] {
