@@ -92,7 +92,7 @@ list(JOIN with_power_loss "\",\"" with_power_loss)
 faultline_seeds(seeds_power_loss --set chaos.max_down=3 --set log.flush.interval.messages=1
                 --set "chaos.kinds=[\"${with_power_loss}\"]")
 
-foreach(name IN ITEMS stock_clients kill differential)
+foreach(name IN ITEMS stock_clients kafka_tools kill differential)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
   set_tests_properties(${name} PROPERTIES
