@@ -56,7 +56,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
 set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 
-foreach(name IN ITEMS node_commands kcat fixture zkcli)
+foreach(name IN ITEMS node_commands kcat fixture zkcli tools)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")

@@ -9,6 +9,7 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/node_commands.hpp"
 #include "tools/cli/terminal.hpp"
+#include "tools/cli/tool.hpp"
 #include "tools/cli/workers.hpp"
 
 namespace faultline::cli {
@@ -139,6 +140,23 @@ CLI::App* add_cluster_command(CLI::App& app, ClusterArguments& cluster) {
   return command;
 }
 
+void add_tool_command(CLI::App& app, const Tool& tool, ToolArguments& arguments) {
+  CLI::App* command = app.add_subcommand(tool.name, tool.summary);
+  command->footer("Exit status: 0 done, 1 the cluster refused or did not answer, 2 bad input.");
+  for (const auto options : {std::span<const ToolOption>(connection_options), tool.options}) {
+    for (const auto& [option, placeholder, help] : options) {
+      const auto take = [&arguments, name = option](const std::string& value) {
+        arguments.add(name, value);
+      };
+      if (placeholder != nullptr) {
+        add_value(*command, option, placeholder, help, take)->take_all();
+      } else {
+        command->add_flag_callback(option, [take] { take(""); }, help);
+      }
+    }
+  }
+}
+
 void refuse_leftovers(const CLI::App& command) {
   for (const std::string& word : command.remaining()) {
     if (word == "--") continue;
@@ -183,6 +201,9 @@ ExitCode dispatch(int argc, char** argv) {
                        "zoo.cfg; with none, one server on 127.0.0.1:2181", node_arguments);
   ClusterArguments cluster_arguments;
   const CLI::App* cluster = add_cluster_command(app, cluster_arguments);
+  const std::array tools{&topics_tool, &produce_tool, &consume_tool, &groups_tool, &configs_tool};
+  ToolArguments tool_arguments;
+  for (const Tool* tool : tools) add_tool_command(app, *tool, tool_arguments);
 
   try {
     app.parse(argc, argv);
@@ -200,6 +221,11 @@ ExitCode dispatch(int argc, char** argv) {
   if (broker->parsed()) return broker_command(node_arguments);
   if (zookeeper->parsed()) return zookeeper_command(node_arguments);
   if (cluster->parsed()) return cluster_command(cluster_arguments);
+  for (const Tool* tool : tools) {
+    if (!app.got_subcommand(tool->name)) continue;
+    tool->run(tool_arguments);
+    return ExitCode::held;
+  }
   return demo_command();
 }
 
@@ -213,6 +239,9 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::bad_input);
+  } catch (const ToolError& error) {
+    print_error(error.what());
+    return static_cast<int>(ExitCode::check_failed);
   } catch (const std::exception& error) {
     print_error(error.what());
     return static_cast<int>(ExitCode::internal_error);

@@ -39,6 +39,8 @@ void print_warning(std::string_view message) {
   write_to_stderr(fmt::format("warning: {}\n", message));
 }
 
+void print_note(std::string_view message) { write_to_stderr(fmt::format("{}\n", message)); }
+
 report::Colour stdout_colour() {
   const bool wanted = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
   return wanted ? report::Colour::on : report::Colour::off;

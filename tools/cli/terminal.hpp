@@ -13,6 +13,7 @@ void print(std::string_view text);
 /// Each writes a line to stderr.
 void print_error(std::string_view message);
 void print_warning(std::string_view message);
+void print_note(std::string_view message);
 
 /// On if stdout is a terminal that shows colour, unless NO_COLOR is set.
 report::Colour stdout_colour();

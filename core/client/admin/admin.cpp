@@ -5,8 +5,6 @@
 
 #include "core/client/admin/admin_call.hpp"
 #include "core/wire/messages/delete_topics.hpp"
-#include "core/wire/messages/find_coordinator.hpp"
-#include "core/wire/messages/offset_fetch.hpp"
 
 namespace faultline::client {
 namespace {
@@ -118,7 +116,8 @@ class MetadataCall final : public AdminCallFor<T> {
 class DescribeConfigsCall final : public AdminCallFor<Admin::Configs> {
  public:
   DescribeConfigsCall(Admin& admin, Done done, wire::ResourceType type, const std::string& name)
-      : AdminCallFor(admin, std::move(done)), request_{.resources = {{type, name}}} {
+      : AdminCallFor(admin, std::move(done)),
+        request_{.resources = {{type, name}}, .include_synonyms = true} {
     if (type != wire::ResourceType::topic) {
       std::from_chars(name.data(), name.data() + name.size(), broker_.value);
     }
@@ -205,37 +204,22 @@ class ListOffsetsCall final : public AdminCallFor<Admin::ListedOffsets> {
   Admin::ListedOffsets found_;
 };
 
-class CommittedOffsetsCall final : public AdminCallFor<Admin::CommittedOffsets> {
+class AlterConfigsCall final : public AdminCallFor<Admin::Done> {
  public:
-  CommittedOffsetsCall(Admin& admin, Done done, std::string group)
-      : AdminCallFor(admin, std::move(done)), group_(std::move(group)) {}
+  AlterConfigsCall(Admin& admin, Done done, wire::IncrementalAlterConfigsRequest request)
+      : AdminCallFor(admin, std::move(done)), request_(std::move(request)) {}
 
  private:
   void attempt() override {
-    ask(any_broker(), wire::FindCoordinatorRequest{.key = group_},
-        [this](const wire::FindCoordinatorResponse& found) {
-          if (found.error_code != wire::ErrorCode::none) {
-            return stumble(found.error_code, found.error_message);
-          }
-          ask(found.node_id, wire::OffsetFetchRequest{.group_id = group_},
-              [this](const wire::OffsetFetchResponse& response) { collect(response); });
-        });
+    ask(any_broker(), request_, [this](const wire::AlterConfigsResponse& response) {
+      if (response.responses.empty()) return stumble(wire::ErrorCode::unknown_server_error);
+      const auto& answer = response.responses.front();
+      if (answer.error_code == wire::ErrorCode::none) return finish(Admin::Done{});
+      finish(AdminError{answer.error_code, answer.error_message.value_or("")});
+    });
   }
 
-  void collect(const wire::OffsetFetchResponse& response) {
-    if (response.error_code != wire::ErrorCode::none) return stumble(response.error_code);
-    Admin::CommittedOffsets offsets;
-    for (const auto& topic : response.topics) {
-      for (const auto& answer : topic.partitions) {
-        if (answer.error_code != wire::ErrorCode::none) return stumble(answer.error_code);
-        if (!answer.committed_offset.valid()) continue;
-        offsets[{topic.name, answer.partition_index}] = answer.committed_offset;
-      }
-    }
-    finish(std::move(offsets));
-  }
-
-  std::string group_;
+  wire::IncrementalAlterConfigsRequest request_;
 };
 
 }  // namespace
@@ -247,19 +231,6 @@ Admin::Admin(Runtime& runtime, ClientSettings settings, Duration api_timeout)
       cluster_(runtime, settings_, [this] { begin_calls(); }) {}
 
 Admin::~Admin() = default;
-
-template <class Call, class Done, class... Arguments>
-Handle Admin::start(Done done, Arguments&&... arguments) {
-  Handle handle = done.handle();
-  calls_.push_back(
-      std::make_unique<Call>(*this, std::move(done), std::forward<Arguments>(arguments)...));
-  if (cluster_.metadata().brokers().empty()) {
-    cluster_.refresh();
-  } else {
-    calls_.back()->begin();
-  }
-  return handle;
-}
 
 void Admin::begin_calls() {
   if (cluster_.metadata().brokers().empty()) return;
@@ -295,14 +266,16 @@ Handle Admin::describe_configs(wire::ResourceType type, const std::string& name,
   return start<DescribeConfigsCall>(std::move(done), type, name);
 }
 
+Handle Admin::alter_configs(wire::ResourceType type, const std::string& name,
+                            const std::vector<wire::ConfigEdit>& edits,
+                            Callback<AdminResult<Done>> done) {
+  return start<AlterConfigsCall>(std::move(done),
+                                 wire::IncrementalAlterConfigsRequest{{{type, name, edits}}});
+}
+
 Handle Admin::list_offsets(const std::vector<TopicPartition>& partitions, WallTime timestamp,
                            Callback<AdminResult<ListedOffsets>> done) {
   return start<ListOffsetsCall>(std::move(done), partitions, timestamp);
-}
-
-Handle Admin::committed_offsets(const std::string& group,
-                                Callback<AdminResult<CommittedOffsets>> done) {
-  return start<CommittedOffsetsCall>(std::move(done), group);
 }
 
 }  // namespace faultline::client

@@ -9,7 +9,8 @@
 
 #include "core/client/cluster_view.hpp"
 #include "core/wire/messages/create_topics.hpp"
-#include "core/wire/messages/describe_configs.hpp"
+#include "core/wire/messages/describe_groups.hpp"
+#include "core/wire/messages/incremental_alter_configs.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 
 namespace faultline::client {
@@ -37,6 +38,13 @@ struct ClusterDescription {
   std::vector<wire::MetadataResponse::Broker> brokers;
 };
 
+struct GroupDescription {
+  BrokerId coordinator;
+  Endpoint address;
+  /// One that does not exist is in the state "Dead".
+  wire::DescribeGroupsResponse::Group group;
+};
+
 /// Manages and inspects a cluster. A call finds the broker that it needs, and retries whatever may
 /// succeed later for up to `api_timeout`. Then it fails with REQUEST_TIMED_OUT, and its message
 /// names the last obstacle. Any callback may destroy the admin client.
@@ -48,6 +56,9 @@ class Admin {
   using ListedOffsets = std::map<TopicPartition, wire::ListOffsetsResponse::Partition>;
   using Configs = std::vector<wire::DescribeConfigsResponse::Config>;
   using CommittedOffsets = std::map<TopicPartition, Offset>;
+  /// By group id.
+  using GroupStates = std::map<std::string, std::string>;
+  struct Done {};
 
   Admin(Runtime& runtime, ClientSettings settings, Duration api_timeout = 1min);
   ~Admin();
@@ -64,18 +75,29 @@ class Admin {
   /// For a broker, `name` is its id.
   Handle describe_configs(wire::ResourceType type, const std::string& name,
                           Callback<AdminResult<Configs>> done);
+  Handle alter_configs(wire::ResourceType type, const std::string& name,
+                       const std::vector<wire::ConfigEdit>& edits,
+                       Callback<AdminResult<Done>> done);
 
   /// Asks the leaders. `timestamp` is a time, wire::earliest_timestamp or one of its kin.
   Handle list_offsets(const std::vector<TopicPartition>& partitions, WallTime timestamp,
                       Callback<AdminResult<ListedOffsets>> done);
-  /// Asks the group's coordinator. A partition without a commit is left out.
+
+  /// Asks every live broker.
+  Handle list_groups(Callback<AdminResult<GroupStates>> done);
+  Handle describe_group(const std::string& group, Callback<AdminResult<GroupDescription>> done);
+  /// These two are refused while the group has members.
+  Handle delete_group(const std::string& group, Callback<AdminResult<Done>> done);
+  Handle commit_offsets(const std::string& group, const CommittedOffsets& offsets,
+                        Callback<AdminResult<Done>> done);
+  /// A partition without a commit is left out.
   Handle committed_offsets(const std::string& group, Callback<AdminResult<CommittedOffsets>> done);
 
  private:
   friend class AdminCall;
 
-  template <class Call, class Done, class... Arguments>
-  Handle start(Done done, Arguments&&... arguments);
+  template <class Call, class Then, class... Arguments>
+  Handle start(Then done, Arguments&&... arguments);
   void begin_calls();
 
   Runtime& runtime_;

@@ -40,6 +40,7 @@ class AdminCall {
 
   /// Abandons this attempt, and makes another after a pause, with fresh metadata.
   void retry(wire::ErrorCode obstacle);
+  bool retrying() const { return retry_.waiting(); }
   /// Retries if the error allows it, and otherwise fails, which destroys the call.
   void stumble(wire::ErrorCode error, const std::optional<std::string>& message = {});
   void destroy();
@@ -74,5 +75,18 @@ class AdminCallFor : public AdminCall {
 
   Done done_;
 };
+
+template <class Call, class Then, class... Arguments>
+Handle Admin::start(Then done, Arguments&&... arguments) {
+  Handle handle = done.handle();
+  calls_.push_back(
+      std::make_unique<Call>(*this, std::move(done), std::forward<Arguments>(arguments)...));
+  if (cluster_.metadata().brokers().empty()) {
+    cluster_.refresh();
+  } else {
+    calls_.back()->begin();
+  }
+  return handle;
+}
 
 }  // namespace faultline::client
