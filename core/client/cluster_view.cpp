@@ -117,7 +117,8 @@ BrokerConnection& ClusterView::shared_connection(std::unique_ptr<BrokerConnectio
 }
 
 void ClusterView::ask() {
-  if (!std::exchange(refresh_wanted_, false)) fruitless_refreshes_ = 0;  // only its age called for it
+  if (!std::exchange(refresh_wanted_, false))
+    fruitless_refreshes_ = 0;  // only its age called for it
   wire::MetadataRequest request{.allow_auto_topic_creation = allow_auto_create_topics_};
   request.topics.emplace();
   for (const auto& entry : metadata_.topics()) request.topics->push_back({.name = entry.first});
@@ -141,9 +142,9 @@ void ClusterView::on_answer(const BrokerConnection& asked,
   next_refresh_allowed_at_ =
       now + retry_backoff(settings_).pause(std::max(fruitless_refreshes_, 1), runtime_.random());
   if (!response || response->brokers.empty() || metadata_.incomplete()) refresh_wanted_ = true;
-  refresh_timer_.start_at(refresh_wanted_
-                              ? next_refresh_allowed_at_
-                              : std::max(next_refresh_allowed_at_, now + settings_.metadata_max_age));
+  refresh_timer_.start_at(
+      refresh_wanted_ ? next_refresh_allowed_at_
+                      : std::max(next_refresh_allowed_at_, now + settings_.metadata_max_age));
   if (response) announce_change();
 }
 

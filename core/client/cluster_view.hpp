@@ -41,8 +41,8 @@ class ClusterView {
   /// long as the view, and follows the broker to a new address.
   BrokerConnection& connection(BrokerId broker);
   /// The best one for a request that any broker can answer: one that has not failed lately, has
-  /// the fewest requests, and is ready. While no broker is known, or all have failed, the bootstrap servers
-  /// are candidates too.
+  /// the fewest requests, and is ready. While no broker is known, or all have failed, the bootstrap
+  /// servers are candidates too.
   BrokerConnection& any_connection() { return best_connection(nullptr); }
   /// A connection for the caller alone, so that requests to a coordinator do not wait behind a
   /// parked fetch.

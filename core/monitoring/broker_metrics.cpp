@@ -1,7 +1,7 @@
 #include "core/monitoring/broker_metrics.hpp"
 
-#include <utility>
 #include <algorithm>
+#include <utility>
 
 namespace faultline::monitoring {
 namespace {

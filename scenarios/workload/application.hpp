@@ -20,8 +20,12 @@ struct Launch {
   std::function<void()> on_ready;
 
   /// "app-1" and "app-1.2", for the producer or group "app".
-  std::string instance_name(std::string_view of) const { return fmt::format("{}-{}", of, instance); }
-  std::string life_name(std::string_view of) const { return fmt::format("{}.{}", instance_name(of), life); }
+  std::string instance_name(std::string_view of) const {
+    return fmt::format("{}-{}", of, instance);
+  }
+  std::string life_name(std::string_view of) const {
+    return fmt::format("{}.{}", instance_name(of), life);
+  }
 
   /// A spec's settings, completed for this instance.
   template <std::derived_from<ClientSettings> Settings>

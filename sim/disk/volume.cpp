@@ -45,7 +45,9 @@ Volume::Volume(Scheduler& scheduler, const DiskProfile& profile, Random random)
 template <class Finish>
 void Volume::complete_at(Time time, Loop& loop, Done done, Finish finish) {
   Done answer = answer_on(loop, scheduler_, std::move(done));
-  completions_.at(time, [answer = std::move(answer), finish]() mutable { answer(finish()); })
+  completions_
+      .at(time,
+          [answer = std::move(answer), finish = std::move(finish)]() mutable { answer(finish()); })
       .detach();
 }
 

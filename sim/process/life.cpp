@@ -68,7 +68,8 @@ void Life::exit_at(Time time, Exit exit) {
 }
 
 void Life::before_disk_change() {
-  if (disk_calls_to_live_ == 0 || --disk_calls_to_live_ > 0) return;
+  if (disk_calls_to_live_ == 0) return;
+  if (--disk_calls_to_live_ > 0) return;
   fence();
   throw Killed();
 }

@@ -23,11 +23,12 @@ class AdminCall {
   /// `then` gets the response. Without one, the attempt is over.
   template <class Request, class Then>
   void ask(BrokerConnection& connection, const Request& request, Then then) {
-    requests_.keep(connection.send(request, request_timeout(),
-                                   [this, then](Result<typename Request::Response> response) {
-                                     if (response) return then(*response);
-                                     stumble(to_kafka_error(response.error()));
-                                   }));
+    requests_.keep(connection.send(
+        request, request_timeout(),
+        [this, then = std::move(then)](Result<typename Request::Response> response) {
+          if (response) return then(*response);
+          stumble(to_kafka_error(response.error()));
+        }));
   }
   template <class Request, class Then>
   void ask(BrokerId broker, const Request& request, Then then) {

@@ -15,7 +15,8 @@ void CompressionEstimate::observe(std::size_t plain_size, std::size_t compressed
   constexpr double improving_step = 0.005;
   constexpr double worsening_step = 0.05;
   const double observed = static_cast<double>(compressed_size) / static_cast<double>(plain_size);
-  ratio_ = std::max(observed, observed > ratio_ ? ratio_ + worsening_step : ratio_ - improving_step);
+  ratio_ =
+      std::max(observed, observed > ratio_ ? ratio_ + worsening_step : ratio_ - improving_step);
 }
 
 bool BatchContent::fits(const wire::NewRecord& record, std::size_t limit) const {

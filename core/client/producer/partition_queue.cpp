@@ -64,8 +64,8 @@ std::optional<Instant> PartitionQueue::due_at(bool linger) const {
   if (unanswered_ > 0 && !may_overlap(next)) return std::nullopt;
 
   if (next.retry_at) return leader().epoch > next.tried_in ? next.created : *next.retry_at;
-  const bool full =
-      index + 1 < batches_.size() || std::cmp_greater_equal(next.content.size(), settings_.batch_size);
+  const bool full = index + 1 < batches_.size() ||
+                    std::cmp_greater_equal(next.content.size(), settings_.batch_size);
   return linger && !full ? next.created + settings_.linger : next.created;
 }
 

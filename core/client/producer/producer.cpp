@@ -8,7 +8,8 @@ Producer::Producer(Runtime& runtime, ProducerSettings settings, ProducerListener
     : runtime_(runtime),
       settings_(std::move(settings)),
       listener_(listener),
-      cluster_(runtime, settings_, [this] { on_cluster_change(); }, /*allow_auto_create_topics=*/true),
+      cluster_(
+          runtime, settings_, [this] { on_cluster_change(); }, /*allow_auto_create_topics=*/true),
       accumulator_(settings_),
       sender_(runtime, settings_, cluster_,
               {.on_answers = [this] { report(); }, .on_id_needed = [this] { ask_for_id(); }}),
@@ -96,7 +97,8 @@ void Producer::expire() {
 
 void Producer::give_up(Instant cutoff, wire::ErrorCode error) {
   accumulator_.give_up(cutoff, error);
-  if (const auto oldest = accumulator_.oldest()) expiry_.start_at(*oldest + settings_.delivery_timeout);
+  if (const auto oldest = accumulator_.oldest())
+    expiry_.start_at(*oldest + settings_.delivery_timeout);
   sender_.reschedule_all();
   report();
 }

@@ -97,14 +97,16 @@ void Sender::send(BrokerId broker, std::vector<Attempt> attempts) {
     if (request.topic_data.empty() || request.topic_data.back().name != topic) {
       request.topic_data.push_back({topic});
     }
-    const Bytes& records = batch.content.encode(batch.stamp.value_or(wire::ProducerStamp()), runtime_);
+    const Bytes& records =
+        batch.content.encode(batch.stamp.value_or(wire::ProducerStamp()), runtime_);
     request.topic_data.back().partition_data.push_back({partition, records});
   }
   runtime_.charge(Work::partition, attempts.size());
 
   requests_.keep(cluster_.connection(broker).send(
       request, settings_.request_timeout,
-      [this, broker, sent = std::move(attempts)](const Result<wire::ProduceResponse>& response) mutable {
+      [this, broker,
+       sent = std::move(attempts)](const Result<wire::ProduceResponse>& response) mutable {
         read_answers(response, sent);
         deliver_answers(broker, sent);
       },

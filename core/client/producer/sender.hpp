@@ -21,7 +21,8 @@ class Sender {
   };
 
   /// `settings` and `cluster` have to outlive it.
-  Sender(Runtime& runtime, const ProducerSettings& settings, ClusterView& cluster, Handlers handlers)
+  Sender(Runtime& runtime, const ProducerSettings& settings, ClusterView& cluster,
+         Handlers handlers)
       : runtime_(runtime), settings_(settings), cluster_(cluster), handlers_(std::move(handlers)) {}
 
   /// The next batch of `queue` may have become due earlier.

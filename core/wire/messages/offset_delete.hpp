@@ -29,7 +29,9 @@ struct OffsetDeleteResponse {
   Millis throttle_time_ms{};
   std::vector<Topic> topics;
 
-  static void fields(auto& self, auto& io) { io(self.error_code, self.throttle_time_ms, self.topics); }
+  static void fields(auto& self, auto& io) {
+    io(self.error_code, self.throttle_time_ms, self.topics);
+  }
   bool operator==(const OffsetDeleteResponse&) const = default;
 };
 

@@ -99,7 +99,8 @@ class UnrulyClients {
     const auto before = group_->next_deadline();
     const auto error =
         group_->heartbeat({"g", generation_of(client), client.id, client.instance_id}, now_);
-    RC_ASSERT(group_->next_deadline() >= before && group_->take_actions().empty());
+    const bool deadline_held = group_->next_deadline() >= before;
+    RC_ASSERT(deadline_held && group_->take_actions().empty());
     if (error != ErrorCode::none) refused(client, error);
   }
 
