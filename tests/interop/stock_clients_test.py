@@ -7,10 +7,11 @@ import unittest
 
 import stock_clients
 from kcat import CODECS, Kcat
-from nodes import PATIENCE_S, NodeTest, Process
+from nodes import FAULTLINE, PATIENCE_S, NodeTest, Process
 from stock_clients import assignment_in, records_in
 
 TOPIC = "orders"
+GROUP = "readers"
 PARTITIONS = [0, 1, 2, 3]
 
 
@@ -50,7 +51,7 @@ class Stories:
         return sorted((*record, *sent[record[2]]) for record in acknowledged)
 
     def join(self, name):
-        command = [*self.driver, "consume", self.cluster.bootstrap, TOPIC, "readers"]
+        command = [*self.driver, "consume", self.cluster.bootstrap, TOPIC, GROUP]
         return self.own(Process(command, self.folder, name)).start()
 
     def wait_for_shares(self, *members):
@@ -105,7 +106,45 @@ class Stories:
         self.assert_read(sent, first, second, self.join("third"))
 
 
-class ConfluentKafka(Stories, NodeTest):
+class MixedStories(Stories):
+    """For a client that has an assignor in common with ours."""
+
+    def join_with_ours(self, name):
+        """A `faultline consume` that prints the key of each record."""
+        flags = f"""--bootstrap-server {self.cluster.bootstrap} --topic {TOPIC} --group {GROUP}
+            --from-beginning --property print.key=true --property print.value=false
+            --consumer-property heartbeat.interval.ms=200"""
+        return self.own(Process([FAULTLINE, "consume", *flags.split()], self.folder, name)).start()
+
+    def assert_shared(self, label, stock, ours):
+        """Waits for the two to split the topic, and has each read its half of some new records."""
+        stock.wait_for(lambda: len(assignment_in(stock.output())) == 2, "half of the topic")
+        share = assignment_in(stock.output())
+        read_by_stock, read_by_ours = records_in(stock.output()), ours.output().split()
+        sent = self.produce(label)
+        self.assert_read(read_by_stock + [record for record in sent if record[0] in share], stock)
+        expected = read_by_ours + [key for partition, _, key, *_ in sent if partition not in share]
+        ours.wait_for(lambda: len(ours.output().split()) >= len(expected), "its half")
+        self.assertCountEqual(ours.output().split(), expected)
+
+    def test_shares_a_group_with_our_consumer_whichever_of_them_leads(self):
+        sent = self.produce("alone")
+        ours = self.join_with_ours("ours-leading")
+        ours.wait_for(lambda: len(ours.output().split()) == len(sent), "all records")
+        stock = self.join("stock")
+        self.assert_shared("ours-leads", stock, ours)
+
+        self.assertEqual(ours.stop(), 0)
+        self.wait_for_shares(stock)
+        successor = self.join_with_ours("ours-following")
+        self.assert_shared("stock-leads", stock, successor)
+
+        keys = [record[2] for record in records_in(stock.output())]
+        keys += (ours.output() + successor.output()).split()
+        self.assertCountEqual(keys, set(keys))
+
+
+class ConfluentKafka(MixedStories, NodeTest):
     def install(self):
         return stock_clients.confluent_kafka()
 
@@ -130,12 +169,12 @@ class KafkaJs(Stories, NodeTest):
 
 
 @unittest.skipUnless(shutil.which("go"), "needs Go 1.26, which Debian 12 lacks")
-class FranzGo(Stories, NodeTest):
+class FranzGo(MixedStories, NodeTest):
     def install(self):
         return stock_clients.franz_go()
 
 
-class Java(Stories, NodeTest):
+class Java(MixedStories, NodeTest):
     def install(self):
         return stock_clients.java_client()
 
