@@ -6,7 +6,7 @@
 #include "core/runtime/runtime.hpp"
 
 namespace spdlog {
-class logger;
+class logger;  // NOLINT(readability-identifier-naming)
 }
 
 namespace faultline::host {

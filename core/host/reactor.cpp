@@ -83,8 +83,8 @@ void Reactor::when_told_to_stop(Callback<> told) {
 
 void Reactor::when_interrupted(Callback<> told) {
   state_->signals->async_wait([this, told = std::move(told)](const auto&, int number) mutable {
+    if (number == SIGTERM) return when_interrupted(std::move(told));
     if (number == SIGINT) state_->make_ready(std::move(told))();
-    if (number == SIGTERM) when_interrupted(std::move(told));
   });
 }
 

@@ -8,7 +8,8 @@
 namespace faultline::scenario {
 namespace {
 
-constexpr wire::Format result_format{.encoding = wire::Encoding::flexible};
+/// The one encoding that puts no limit on a string.
+constexpr wire::Format result_format{.encoding = wire::Encoding::jute};
 
 }  // namespace
 

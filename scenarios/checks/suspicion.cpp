@@ -30,7 +30,7 @@ std::string flush_remedy(const TopicSpec& topic) {
 std::string replication_remedy(std::int64_t suspects, const TopicSpec& topic,
                                const ClusterSpec& cluster) {
   const std::int64_t needed = suspects + 1;
-  const std::string min_isr = fmt::format("--set min.insync.replicas={}", needed);
+  std::string min_isr = fmt::format("--set min.insync.replicas={}", needed);
   if (needed <= topic.replication_factor) return min_isr;
   if (needed > cluster.brokers) return {};
   return fmt::format(

@@ -74,7 +74,7 @@ Scenario read_scenario(const Input& input) {
 
 }  // namespace
 
-const std::string& checked_name(const Input& where, const std::string& name) {
+std::string checked_name(const Input& where, const std::string& name) {
   const auto is_control = [](unsigned char byte) { return byte < 0x20 || byte == 0x7f; };
   if (name.empty() || name.size() > limits::name_bytes || std::ranges::any_of(name, is_control)) {
     where.refuse(

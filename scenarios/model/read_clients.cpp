@@ -14,8 +14,8 @@ constexpr Named<ClientDefaults> client_libraries[] = {
     {"librdkafka", ClientDefaults::librdkafka},
 };
 
-const std::string& read_client_name(const Input& client) {
-  const std::string& name = checked_name(client, client.key());
+std::string read_client_name(const Input& client) {
+  std::string name = checked_name(client, client.key());
   if (name == "broker" || name == "zookeeper") {
     client.refuse(fmt::format("its instances would be taken for servers, such as {}-1", name));
   }

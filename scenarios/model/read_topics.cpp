@@ -8,8 +8,8 @@
 namespace faultline::scenario {
 namespace {
 
-const std::string& read_topic_name(const Input& topic) {
-  const std::string& name = checked_name(topic, topic.key());
+std::string read_topic_name(const Input& topic) {
+  std::string name = checked_name(topic, topic.key());
   if (!wire::is_legal_topic_name(name)) {
     topic.refuse("a topic's name is made of ASCII letters, digits, '.', '_' and '-'");
   }

@@ -24,7 +24,7 @@ Chaos read_chaos(const Input& chaos, const Scenario& scenario);
 std::vector<Target> read_targets(const Input& targets, const Scenario& scenario);
 
 /// Returns `name`, which `where` holds, if a report can print it.
-const std::string& checked_name(const Input& where, const std::string& name);
+std::string checked_name(const Input& where, const std::string& name);
 
 /// Says so if there are too few brokers for a replication factor.
 std::optional<std::string> replication_problem(std::int32_t factor, const ClusterSpec& cluster);

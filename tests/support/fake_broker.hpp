@@ -27,7 +27,7 @@ class FakeBroker {
   /// Serves and advertises an API. After an answer of none, the connection gets no more answers,
   /// though its requests are still handled.
   template <class Request>
-  void on(std::function<std::optional<typename Request::Response>(const Request&)> answer,
+  void on(const std::function<std::optional<typename Request::Response>(const Request&)>& answer,
           std::int16_t max_version = Request::api.max_version) {
     wire::Api api = Request::api;
     api.max_version = max_version;

@@ -59,7 +59,8 @@ class MemoryJournal : public group::Journal {
 
  private:
   template <class Outcome>
-  Handle answer(Callback<Outcome> done, std::type_identity_t<Outcome> outcome, Duration delay) {
+  Handle answer(Callback<Outcome> done, const std::type_identity_t<Outcome>& outcome,
+                Duration delay) {
     Handle handle = done.handle();
     scope_.keep(
         clock_.after(delay, [done = std::move(done), outcome]() mutable { done(outcome); }));

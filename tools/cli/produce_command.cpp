@@ -213,7 +213,7 @@ class BlockingProducer : private client::ProducerListener {
 };
 
 void run_produce(const ToolArguments& arguments) {
-  const std::string& topic = checked_topic_name(arguments.text("--topic"));
+  const std::string topic = checked_topic_name(arguments.text("--topic"));
   LineParser parser(LineProperties(arguments, reader_properties));
   Properties flags;
   if (arguments.has("--compression-codec"))

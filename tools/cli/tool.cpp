@@ -63,7 +63,7 @@ std::pair<std::string, std::string> parse_assignment(std::string_view option,
   return {std::string(trim(text.substr(0, equals))), std::string(text.substr(equals + 1))};
 }
 
-const std::string& checked_topic_name(const std::string& name) {
+std::string checked_topic_name(const std::string& name) {
   if (wire::is_legal_topic_name(name)) return name;
   throw UsageError(fmt::format("{} cannot be a topic. {}", quote(name), wire::topic_name_rule));
 }

@@ -71,7 +71,7 @@ std::int64_t parse_integer(std::string_view option, std::string_view text, std::
 /// NAME=VALUE, with the value as it stands.
 std::pair<std::string, std::string> parse_assignment(std::string_view option,
                                                      std::string_view text);
-const std::string& checked_topic_name(const std::string& name);
+std::string checked_topic_name(const std::string& name);
 
 /// What --property says of how lines and records correspond.
 class LineProperties {

@@ -120,7 +120,7 @@ client::Admin::Configs ToolSession::configs(wire::ResourceType type, const std::
 }
 
 std::string ToolSession::explain(const client::AdminError& error) {
-  const std::string code = name(error.code);
+  std::string code = name(error.code);
   if (error.message.empty() || error.message == code) return code;
   return fmt::format("{} ({})", error.message, code);
 }

@@ -76,7 +76,7 @@ RC_GTEST_PROP(ZooKeeperCodec, ALogIsReadUpToItsFirstDamagedRecord, ()) {
 
 TEST(ZooKeeperCodec, AFileOfAnotherFormatIsRefused) {
   EXPECT_EQ(read_records(Bytes::copy_of("FZLG\0\0\0\2"sv), FileKind::log).error(),
-            "it has format 2, and this build reads format 1");
+            "it has format 2, and this build reads format 1; run a newer version");
   EXPECT_FALSE(read_records(file_header(FileKind::snapshot).flatten(), FileKind::log));
 }
 

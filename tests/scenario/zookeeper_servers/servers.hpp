@@ -30,7 +30,9 @@ class BothServers : public testing::TestWithParam<std::string> {
 
 }  // namespace faultline::zookeeper
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define ON_BOTH_SERVERS(Suite)                                                \
   using Suite = BothServers;                                                  \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("faultline", "apache"), \
                            [](const auto& server) { return server.param; })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -165,7 +165,7 @@ TEST_F(Views, KeepAskingWithBackoffWhileALeaderIsMissing) {
 }
 
 TEST_F(Views, NeverGoBackToAnOlderLeaderEpoch) {
-  const wire::MetadataResponse stale = cluster.describe({});
+  wire::MetadataResponse stale = cluster.describe({});
   cluster.partitions[0].move_to(BrokerId(2));
   ASSERT_TRUE(learns_leader(2));
   for (FakeBroker& broker : cluster.brokers()) {

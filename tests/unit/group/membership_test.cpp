@@ -45,7 +45,7 @@ TEST(Membership, BadJoinsAreRefused) {
   TestCoordinator group;
   TestMember member;
   group.form(member);
-  const auto refusal = [&](auto change) {
+  const auto refusal = [&](const std::function<void(wire::JoinGroupRequest&)>& change) {
     auto request = TestCoordinator::join_request({});
     change(request);
     return group.ask(request).error_code;
