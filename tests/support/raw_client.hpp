@@ -30,7 +30,9 @@ class RawClient {
     wire::Decoder frame(Bytes::copy_of(socket.received.substr(4, frame_size() - 4)), {});
     socket.received.erase(0, frame_size());
     wire::decode_response_header(frame, Request::api, version);
-    return wire::decode_body<typename Request::Response>(frame).value();
+    auto response = wire::decode_body<typename Request::Response>(frame);
+    if (!response) throw std::runtime_error("a malformed response");
+    return response;
   }
 
   bool is_dropped_within(Duration time) {
