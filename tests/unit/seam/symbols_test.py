@@ -16,7 +16,7 @@ ALLOWED = [
     r"_GLOBAL_OFFSET_TABLE_|_Unwind_Resume|__cxa_\w+|__gxx_personality_v0|__dso_handle",
     r"__dynamic_cast|__stack_chk_fail|__assert_fail|__errno_location|__libc_single_threaded",
     r"__u?(div|mod)ti3|__popcountdi2|__(asan|ubsan|sanitizer)_\w+|__(start|stop)_asan_globals",
-    r"operator (new|delete)(\[\])?|(typeinfo|vtable) for .*",
+    r"abort|operator (new|delete)(\[\])?|(typeinfo|vtable) for .*",
     # Memory, text and arithmetic.
     r"bcmp|mem(chr|cmp|cpy|move|set)|str(cmp|len|ncmp)|strto(d|l|ll|ul|ull)|snprintf|localeconv",
     r"to(lower|upper)|is(alnum|alpha|digit|space)|ceil|floor|l{0,2}round",
