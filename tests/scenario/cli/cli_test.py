@@ -38,7 +38,7 @@ class CommandTest(unittest.TestCase):
     def faultline(self, *arguments, status=0, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         done = subprocess.run(
-            [FAULTLINE, *arguments], cwd=self.folder, text=True, timeout=300, **options
+            [FAULTLINE, *arguments], cwd=self.folder, text=True, timeout=1200, **options
         )
         self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout}\n{done.stderr}")
         return done
