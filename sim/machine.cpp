@@ -27,6 +27,10 @@ Fault Machine::fill_disk() { return hardware_->volume.fill(); }
 
 Fault Machine::break_disk() { return hardware_->volume.break_down(); }
 
+Fault Machine::perturb(const std::string& point, double probability, Duration longest) {
+  return hardware_->perturbations.add(point, probability, longest, hardware_->random.stream(point));
+}
+
 std::vector<std::string> Machine::list_files(const std::string& directory) const {
   auto names = hardware_->volume.list(directory);
   return names ? std::move(*names) : std::vector<std::string>();

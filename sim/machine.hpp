@@ -40,6 +40,9 @@ class Machine {
   /// Changes, syncs and cold reads fail with io_error.
   Fault break_disk();
 
+  /// Makes a perturbation point strike with `probability`. One that delays adds up to `longest`.
+  Fault perturb(const std::string& point, double probability, Duration longest);
+
   /// A look at the files as a process would see them, which takes no time, meets no fault and
   /// leaves no trace. A missing directory is empty.
   std::vector<std::string> list_files(const std::string& directory) const;

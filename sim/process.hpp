@@ -32,6 +32,11 @@ struct ProcessOptions {
   /// Takes the lines at `log_level` and above. Logging never changes a run.
   std::function<void(LogLevel, std::string_view line)> log;
   LogLevel log_level = LogLevel::info;
+  Defect defect = Defect::none;
+  /// Hears of each probe that is reached.
+  std::function<void(std::string_view name)> on_probe;
+  /// Hears that a sync has been asked for.
+  std::function<void()> on_sync;
   /// Called once the service is destroyed, however it ended. It may start the process again.
   std::function<void(const Exit&)> on_exit;
 };

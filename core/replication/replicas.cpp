@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/runtime/events.hpp"
+
 namespace faultline::replication {
 
 using wire::ErrorCode;
@@ -169,8 +171,12 @@ wire::UpdateClusterResponse Replicas::report_struck_replicas(
 }
 
 void Replicas::propose(Replica& replica) {
+  Runtime& runtime = context_.runtime;
+  runtime.observe(event::IsrProposed{replica.name(), replica.open_proposal()->joiner});
   proposing_.insert(replica.name());
-  if (!proposal_.pending()) proposal_ = context_.runtime.clock().soon([this] { send_proposals(); });
+  if (proposal_.pending()) return;
+  proposal_ = runtime.clock().after(runtime.perturbing_delay("broker.isr-proposal-waits"),
+                                    [this] { send_proposals(); });
 }
 
 void Replicas::send_proposals() {
@@ -186,6 +192,7 @@ void Replicas::send_proposals() {
   if (request.proposals.empty()) return;
   proposal_ = controller_.send(request, [this, sent = std::move(sent)](const auto& response) {
     if (!response || response->error_code != ErrorCode::none) {
+      context_.runtime.probe("replication.isr-proposal-resent");
       proposing_.insert(sent.begin(), sent.end());
       return proposal_retry_.later();
     }

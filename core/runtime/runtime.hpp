@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/runtime/clock.hpp"
+#include "core/runtime/defect.hpp"
 #include "core/runtime/disk.hpp"
 #include "core/runtime/network.hpp"
 #include "core/runtime/random.hpp"
@@ -50,6 +51,20 @@ class Runtime {
 
   /// Ends the process once the current handler returns. No later callback runs.
   virtual void exit(ExitStatus status, std::string_view reason) = 0;
+
+  // The simulator's instruments, which a real node lacks. A name has to be a string literal in the
+  // call itself, since the build collects them from the source.
+
+  /// Marks a rare path, so that a hunt can say whether it got there.
+  virtual void probe(std::string_view /*name*/) {}
+  /// Whether to take a lawful but unusual branch here: a short read, say, or a retriable error. A
+  /// point's name starts with the sort of node that runs it.
+  virtual bool perturbed(std::string_view /*point*/) { return false; }
+  /// How much longer the next step should wait.
+  virtual Duration perturbing_delay(std::string_view /*point*/) { return {}; }
+  /// The rule that this run breaks on purpose.
+  virtual Defect defect() const { return Defect::none; }
+  bool has(Defect wanted) const { return defect() == wanted; }
 
   template <class... Args>
   void log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) {

@@ -15,6 +15,7 @@ Health health_under(const Fault& fault) {
     case FaultKind::stop:
     case FaultKind::power_loss:
     case FaultKind::wipe:
+    case FaultKind::stall:
     case FaultKind::pause: return Health::gone;
     case FaultKind::network_partition: return fault.from.empty() ? Health::gone : Health::hampered;
     // A bad disk stops a node only once the node writes to it.
@@ -22,9 +23,11 @@ Health health_under(const Fault& fault) {
     case FaultKind::disk_error:
     case FaultKind::slow_disk:
     case FaultKind::slow_network:
+    case FaultKind::perturb:
     case FaultKind::packet_loss: return Health::hampered;
     case FaultKind::expire_session:
     case FaultKind::clock_jump:
+    case FaultKind::corrupt:
     case FaultKind::reset_connections: break;
   }
   return Health::sound;

@@ -45,6 +45,9 @@ std::string onset_text(const Fault& fault, const std::vector<std::string>& nodes
     case FaultKind::slow_disk:
       return fmt::format("disk of {} slowed by {}", who, duration_text(fault.latency));
     case FaultKind::disk_full: return fmt::format("disk of {} full", who);
+    case FaultKind::corrupt: return "stored bytes damaged on " + who;
+    case FaultKind::stall: return fmt::format("application of {} stalled", who);
+    case FaultKind::perturb: return fmt::format("{} perturbed at {}", who, fault.point);
     case FaultKind::disk_error: break;
   }
   return fmt::format("disk of {} failing", who);
@@ -57,7 +60,9 @@ std::string healing_text(const Fault& fault, const std::vector<std::string>& nod
     case FaultKind::stop:
     case FaultKind::power_loss:
     case FaultKind::wipe: return who + " started again";
+    case FaultKind::stall:
     case FaultKind::pause: return who + " resumed";
+    case FaultKind::perturb: return fmt::format("{} no longer perturbed at {}", who, fault.point);
     case FaultKind::network_partition: return who + " reconnected";
     case FaultKind::slow_network:
     case FaultKind::packet_loss: return fmt::format("network of {} back to normal", who);
@@ -66,6 +71,7 @@ std::string healing_text(const Fault& fault, const std::vector<std::string>& nod
     case FaultKind::disk_error: return fmt::format("disk of {} back to normal", who);
     case FaultKind::expire_session:
     case FaultKind::clock_jump:
+    case FaultKind::corrupt:
     case FaultKind::reset_connections: break;
   }
   return {};

@@ -5,23 +5,26 @@
 
 namespace faultline::scenario {
 
-Impact Aim::impact_of(const Fault& fault, Random& random) const {
-  NodeSet hit = resolve(fault.targets, random);
+Impact Aim::impact_of(const Fault& fault, Random& random, const NodeSet& subject) const {
+  NodeSet hit = resolve(fault.targets, subject, random);
   std::erase_if(hit, [&](NodeIndex node) { return !can_hit(fault.kind, nodes_[node].kind); });
-  if (is_instant(fault.kind)) hit = those_running(std::move(hit));
-  NodeSet peers = peers_of(fault, hit, random);
+  // Stored bytes can be damaged while their broker is down.
+  if (is_instant(fault.kind) && fault.kind != FaultKind::corrupt)
+    hit = those_running(std::move(hit));
+  NodeSet peers = peers_of(fault, hit, subject, random);
   if (fault.kind == FaultKind::network_partition && peers.empty()) return {};
   return {std::move(hit), std::move(peers)};
 }
 
-NodeSet Aim::peers_of(const Fault& fault, const NodeSet& hit, Random& random) const {
+NodeSet Aim::peers_of(const Fault& fault, const NodeSet& hit, const NodeSet& subject,
+                      Random& random) const {
   const auto everyone = [&] { return all_that([](const NodeSpec&) { return true; }); };
   switch (fault.kind) {
     case FaultKind::slow_network:
     case FaultKind::packet_loss:
     case FaultKind::reset_connections: return everyone();
     case FaultKind::network_partition: {
-      NodeSet peers = fault.from.empty() ? everyone() : resolve(fault.from, random);
+      NodeSet peers = fault.from.empty() ? everyone() : resolve(fault.from, subject, random);
       // Several targets are cut off from each other only if `from` names them too.
       if (fault.from.empty() || hit.size() == 1) {
         std::erase_if(peers, [&](NodeIndex node) { return std::ranges::binary_search(hit, node); });
@@ -32,10 +35,11 @@ NodeSet Aim::peers_of(const Fault& fault, const NodeSet& hit, Random& random) co
   }
 }
 
-NodeSet Aim::resolve(const std::vector<Target>& targets, Random& random) const {
+NodeSet Aim::resolve(const std::vector<Target>& targets, const NodeSet& subject,
+                     Random& random) const {
   std::set<NodeIndex> found;
   for (const Target& target : targets) {
-    const NodeSet nodes = resolve(target, random);
+    const NodeSet nodes = target.kind == TargetKind::subject ? subject : resolve(target, random);
     found.insert(nodes.begin(), nodes.end());
   }
   return {found.begin(), found.end()};
@@ -63,6 +67,7 @@ NodeSet Aim::resolve(const Target& target, Random& random) const {
     case brokers: return all_that([](const NodeSpec& node) { return node.kind == broker; });
     case zookeepers: return all_that([](const NodeSpec& node) { return node.kind == zookeeper; });
     case clients: return all_that(&NodeSpec::is_client);
+    case subject: break;
   }
   return {};
 }

@@ -24,12 +24,14 @@ class Aim {
       std::function<bool(NodeIndex)> running)
       : scenario_(scenario), nodes_(nodes), witness_(witness), running_(std::move(running)) {}
 
-  Impact impact_of(const Fault& fault, Random& random) const;
+  /// `subject` is the node that an aimed fault's moment was about.
+  Impact impact_of(const Fault& fault, Random& random, const NodeSet& subject = {}) const;
 
  private:
-  NodeSet resolve(const std::vector<Target>& targets, Random& random) const;
+  NodeSet resolve(const std::vector<Target>& targets, const NodeSet& subject, Random& random) const;
   NodeSet resolve(const Target& target, Random& random) const;
-  NodeSet peers_of(const Fault& fault, const NodeSet& hit, Random& random) const;
+  NodeSet peers_of(const Fault& fault, const NodeSet& hit, const NodeSet& subject,
+                   Random& random) const;
 
   NodeSet all_that(const std::function<bool(const NodeSpec&)>& matches) const;
   NodeSet server(TargetKind kind, std::int32_t number) const;

@@ -19,6 +19,7 @@ class Cluster {
 
   /// From any origin. It moves only in run_for().
   virtual Duration now() const = 0;
+  /// Returns early once the stage's lookout has a sighting.
   virtual void run_for(Duration duration) = 0;
 
   /// Starts the servers, then creates the topics, then starts the clients.

@@ -57,18 +57,20 @@ class Conductor {
   }
 
   void play() {
-    for (const Fault& fault : scenario_.faults) at(fault.at, [this, &fault] { fire(fault); });
+    for (const Fault& fault : scenario_.faults) at(fault.at, [this, &fault] { arm(fault); });
     for (NodeIndex node = 0; node < nodes_.size(); ++node) {
       if (nodes_[node].kind != TargetKind::producer) continue;
       const ProducerSpec& producer = *scenario_.find_producer(nodes_[node].owner);
       if (producer.restart_every) plan_restart(node, producer, producer.start);
     }
-    while (!timeline_.empty()) {
-      const auto next = timeline_.extract(timeline_.begin());
-      run_to(next.key());
-      next.mapped()();
+    while (!timeline_.empty() || elapsed() < scenario_.duration) {
+      const Duration next = timeline_.empty() ? scenario_.duration : timeline_.begin()->first;
+      if (elapsed() < next) {
+        run_towards(next);
+      } else {
+        timeline_.extract(timeline_.begin()).mapped()();
+      }
     }
-    run_to(scenario_.duration);
   }
 
   void settle() {
@@ -76,7 +78,7 @@ class Conductor {
     const Duration end = scenario_.duration + scenario_.settle;
     Duration last_unsettled = elapsed();
     while (elapsed() < std::min(end, last_unsettled + lasting_calm)) {
-      run_to(std::min(end, elapsed() + look_interval));
+      run_towards(std::min(end, elapsed() + look_interval));
       if (!cluster_.at_rest() || !stage_.judge.drained()) last_unsettled = elapsed();
     }
   }
@@ -99,14 +101,32 @@ class Conductor {
     timeline_.emplace(time, std::move(action));
   }
 
-  void run_to(Duration time) {
-    while (elapsed() < time) {
-      cluster_.run_for(std::min<Duration>(time - elapsed(), 1s));
-      if (stage_.witness.records_appended() <= limits::records) continue;
+  /// Stops short after a second, or at a moment that a fault was waiting for.
+  void run_towards(Duration time) {
+    cluster_.run_for(std::min<Duration>(time - elapsed(), 1s));
+    if (stage_.witness.records_appended() > limits::records) {
       throw LimitExceeded(fmt::format(
           "the run went over the limit of {} records; lower the rate, the count or the duration",
           limits::records));
     }
+    for (const Lookout::Sighting& seen : stage_.lookout.take_sightings()) {
+      at(std::min(elapsed() + seen.fault->after, scenario_.duration), [this, seen] {
+        elapsed() < scenario_.duration ? fire(*seen.fault, {seen.subject}) : miss(*seen.fault);
+      });
+    }
+  }
+
+  void arm(const Fault& fault) {
+    if (!fault.on) return fire(fault, {});
+    stage_.lookout.await(fault);
+    at(std::min(fault.at + fault.within, scenario_.duration), [this, &fault] {
+      if (stage_.lookout.give_up(fault)) miss(fault);
+    });
+  }
+
+  void miss(const Fault& fault) {
+    stage_.judge.fault_applied(fault, {}, {});
+    log(fmt::format("{} waited in vain for {}", name(fault.kind), to_string(*fault.on)));
   }
 
   void plan_restart(NodeIndex node, const ProducerSpec& producer, Duration previous) {
@@ -118,11 +138,11 @@ class Conductor {
     });
   }
 
-  void fire(const Fault& fault) {
+  void fire(const Fault& fault, const NodeSet& subject) {
     const std::string what = fmt::format("{} on {}", name(fault.kind), to_string(fault.targets[0]));
     // A stream for each fault, so that taking one out of a scenario leaves the others' choices.
     Random random = Random(stage_.seed).stream(fmt::format("{} at {}", what, fault.at.count()));
-    const Impact impact = aim_.impact_of(fault, random);
+    const Impact impact = aim_.impact_of(fault, random, subject);
     const NodeSet named_peers = fault.from.empty() ? NodeSet() : impact.peers;
     const FaultId id = stage_.judge.fault_applied(fault, names(impact.nodes), names(named_peers));
     log(what + (impact.nodes.empty() ? " hits nothing" : " begins"));
@@ -132,7 +152,7 @@ class Conductor {
       stage_.judge.fault_missed(id, nodes_[node].name);
     });
     if (fault.lasts == forever || is_instant(fault.kind)) return;
-    at(std::min(fault.at + fault.lasts, scenario_.duration), [this, id, what, heal] {
+    at(std::min(elapsed() + fault.lasts, scenario_.duration), [this, id, what, heal] {
       log(what + " heals");
       stage_.judge.fault_healed(id);
       heal();

@@ -5,6 +5,7 @@
 
 #include "scenarios/checks/judge.hpp"
 #include "scenarios/cluster/cluster.hpp"
+#include "scenarios/cluster/lookout.hpp"
 #include "scenarios/cluster/run.hpp"
 #include "scenarios/cluster/witness.hpp"
 
@@ -18,6 +19,7 @@ struct Stage {
   Judge& judge;
   /// Passes every event on to `judge`.
   Witness& witness;
+  Lookout& lookout;
 };
 
 /// Takes a cluster through a scenario: start-up, faults, healing and settling. Then it hands the

@@ -25,7 +25,8 @@ RunResult run(const Scenario& scenario, std::uint64_t seed, const RunOptions& op
   sim::Simulation simulation(seed, network_profile(scenario.cluster.network));
   Judge judge(scenario, seed, [&] { return simulation.now(); }, options.history);
   Witness witness(scenario, judge);
-  const Stage stage{scenario, seed, options, judge, witness};
+  Lookout lookout(witness.catalog(), witness.state());
+  const Stage stage{scenario, seed, options, judge, witness, lookout};
   SimulatedCluster cluster(simulation, stage);
 
   std::optional<std::string> awaited;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 
@@ -21,8 +22,17 @@ struct LogLine {
   std::string_view text;
 };
 
-/// Ways to watch a run. None of them changes it.
+/// How often each probe was reached, by name.
+using ProbeHits = std::map<std::string, std::uint64_t, std::less<>>;
+
 struct RunOptions {
+  /// It is no part of the Scenario, so that neither the checks nor a generator can know of it.
+  Defect defect = Defect::none;
+
+  // The rest are ways to watch a run. None of them changes it.
+
+  /// Added to.
+  ProbeHits* probes = nullptr;
   HistorySink* history = nullptr;
   std::function<void(const LogLine&)> log;
   LogLevel log_level = LogLevel::info;

@@ -17,12 +17,19 @@ std::string to_string(const Target& target) {
   return std::string(word);
 }
 
+std::string to_string(const Moment& moment) {
+  const std::string_view word = name_in(moment_kinds, moment.kind);
+  return moment.partition ? fmt::format("{}:{}", word, *moment.partition) : std::string(word);
+}
+
 bool can_hit(FaultKind kind, TargetKind target) {
   using enum TargetKind;
   const bool is_client = target == producer || target == consumer || target == clients;
   const bool is_zookeeper =
       target == zookeeper || target == zookeeper_leader || target == zookeepers;
   switch (kind) {
+    case FaultKind::stall: return target == consumer || target == clients;
+    case FaultKind::corrupt:
     case FaultKind::expire_session: return !is_client && !is_zookeeper;
     case FaultKind::wipe:
     case FaultKind::slow_disk:

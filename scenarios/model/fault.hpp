@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/runtime/ids.hpp"
 #include "core/runtime/time.hpp"
 
 namespace faultline::scenario {
@@ -24,6 +26,9 @@ enum class FaultKind : std::uint8_t {
   slow_disk,
   disk_full,
   disk_error,
+  corrupt,
+  stall,
+  perturb,
 };
 
 /// As a scenario file spells it: "power-loss".
@@ -31,7 +36,8 @@ std::string_view name(FaultKind kind);
 
 /// Whether a fault is over as soon as it has struck, whatever its `for`.
 constexpr bool is_instant(FaultKind kind) {
-  return kind == FaultKind::expire_session || kind == FaultKind::reset_connections;
+  return kind == FaultKind::expire_session || kind == FaultKind::reset_connections ||
+         kind == FaultKind::corrupt;
 }
 
 enum class TargetKind : std::uint8_t {
@@ -49,6 +55,7 @@ enum class TargetKind : std::uint8_t {
   brokers,           ///< brokers
   zookeepers,        ///< zookeepers
   clients,           ///< clients: every producer and consumer
+  subject,           ///< subject: the node that an aimed fault's moment is about
 };
 
 /// Names nodes, which are looked up when the fault fires.
@@ -63,12 +70,39 @@ struct Target {
 /// As a scenario file spells it: "leader:orders-0".
 std::string to_string(const Target& target);
 
-/// Whether `target` can name a node that `kind` has an effect on. Clients have no disk, and only
-/// brokers have a ZooKeeper session.
+/// Whether `target` can name a node that `kind` has an effect on. Clients have no disk, only
+/// brokers have a ZooKeeper session, and only consumers stall.
 bool can_hit(FaultKind kind, TargetKind target);
 
+enum class MomentKind : std::uint8_t {
+  leader_change,
+  isr_proposal,
+  isr_change,
+  truncation,
+  controller_change,
+  broker_registration,
+  rebalance,
+  zookeeper_election,
+  zookeeper_sync,
+  disk_sync,
+};
+
+/// Whether a moment of this kind can be narrowed to one partition.
+constexpr bool concerns_a_partition(MomentKind kind) { return kind <= MomentKind::truncation; }
+
+/// Something that happens in a run, which a fault can wait for.
+struct Moment {
+  MomentKind kind = MomentKind::leader_change;
+  std::optional<TopicPartition> partition;
+
+  friend bool operator==(const Moment&, const Moment&) = default;
+};
+
+/// As a scenario file spells it: "rebalance", "leader-change:orders-0".
+std::string to_string(const Moment& moment);
+
 struct Fault {
-  /// Since time 0, and before the scenario's `duration`.
+  /// Since time 0, and before the scenario's `duration`. An aimed fault starts to wait then.
   Duration at{};
   FaultKind kind = FaultKind::kill;
   /// Never empty.
@@ -77,16 +111,23 @@ struct Fault {
   /// lasts `forever` never heals. The loader fills in the time to `duration` if `for` is left out.
   Duration lasts{};
 
+  /// An aimed fault strikes `after` the first such moment, unless none comes `within` that long.
+  std::optional<Moment> on;
+  Duration after{};
+  Duration within = forever;
+
   /// clock-jump: how far, in either direction.
   Duration by{};
   /// network-partition: whom the targets are cut off from. Empty means every other node.
   std::vector<Target> from;
   /// network-partition: only what the targets send is lost.
   bool one_way = false;
-  /// slow-network, slow-disk: the added delay.
+  /// slow-network, slow-disk: the added delay. perturb: the most that a delay adds.
   Duration latency{};
-  /// packet-loss: in (0, 1].
+  /// packet-loss, perturb: in (0, 1].
   double probability = 0;
+  /// perturb: one of perturbation_points().
+  std::string point;
 
   friend bool operator==(const Fault&, const Fault&) = default;
 };

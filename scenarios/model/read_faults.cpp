@@ -2,6 +2,7 @@
 #include <map>
 
 #include "scenarios/model/limits.hpp"
+#include "scenarios/model/points.hpp"
 #include "scenarios/model/sections.hpp"
 #include "scenarios/model/spellings.hpp"
 #include "scenarios/model/units.hpp"
@@ -16,7 +17,10 @@ constexpr Named<FaultKind> fault_values[] = {
     {"one_way", FaultKind::network_partition},
     {"latency", FaultKind::slow_network},
     {"latency", FaultKind::slow_disk},
+    {"latency", FaultKind::perturb},
     {"probability", FaultKind::packet_loss},
+    {"probability", FaultKind::perturb},
+    {"point", FaultKind::perturb},
 };
 
 /// Those that lose no data, which Kafka has to survive whatever its flush settings.
@@ -29,17 +33,49 @@ constexpr FaultKind default_chaos_kinds[] = {
 };
 
 FaultKind read_kind(const Input& input) {
-  input.refuse_planned(input.text(), {"corrupt", "drop-response", "error-response"});
+  input.refuse_planned(input.text(), {"drop-response", "error-response"});
   return input.choice("fault kind", fault_kinds);
 }
 
 /// With no `kind`, allows the keys of every kind.
 void allow_fault_keys(const Input& input, std::optional<FaultKind> kind) {
-  std::vector<std::string_view> keys = {"at", "kind", "target", "for"};
+  std::vector<std::string_view> keys = {"at", "kind", "target", "for", "on", "after", "within"};
   for (const auto& [key, owner] : fault_values) {
     if (owner == kind.value_or(owner) && keys.back() != key) keys.push_back(key);
   }
   input.allow_keys(keys);
+}
+
+double read_probability(const Input& input) {
+  const double probability = input.number(0, 1);
+  if (probability == 0) input.expected("a probability above 0");
+  return probability;
+}
+
+void read_perturbation(const Input& input, Fault& fault) {
+  const auto points = perturbation_points();
+  fault.point = points[input.required("point").one_of("perturbation point", points)];
+  const auto probability = input.find("probability");
+  fault.probability = probability ? read_probability(*probability) : 1;
+  const auto latency = input.find("latency");
+  fault.latency = latency ? latency->duration() : 1s;
+}
+
+void read_aim(const Input& input, const Scenario& scenario, Fault& fault) {
+  const auto after = input.find("after");
+  const auto within = input.find("within");
+  if (const auto moment = input.find("on")) {
+    fault.on = read_moment(*moment, scenario);
+    if (after) fault.after = after->duration();
+    if (within) fault.within = within->duration();
+    return;
+  }
+  const auto names_subject = [](const std::vector<Target>& targets) {
+    return std::ranges::count(targets, TargetKind::subject, &Target::kind) > 0;
+  };
+  if (after || within || names_subject(fault.targets) || names_subject(fault.from)) {
+    input.refuse(R"("after", "within" and the target "subject" need a moment under "on")");
+  }
 }
 
 void read_fault_values(const Input& input, const Scenario& scenario, Fault& fault) {
@@ -51,12 +87,10 @@ void read_fault_values(const Input& input, const Scenario& scenario, Fault& faul
       break;
     case FaultKind::slow_network:
     case FaultKind::slow_disk: fault.latency = input.required("latency").duration(); break;
-    case FaultKind::packet_loss: {
-      const Input probability = input.required("probability");
-      fault.probability = probability.number(0, 1);
-      if (fault.probability == 0) probability.expected("a probability above 0");
+    case FaultKind::packet_loss:
+      fault.probability = read_probability(input.required("probability"));
       break;
-    }
+    case FaultKind::perturb: read_perturbation(input, fault); break;
     default: break;
   }
 }
@@ -79,6 +113,7 @@ Fault read_fault(const Input& input, const Scenario& scenario) {
     fault.lasts = length->scalar() == "forever" ? forever : length->duration();
   }
   read_fault_values(input, scenario, fault);
+  read_aim(input, scenario, fault);
   return fault;
 }
 
@@ -135,6 +170,9 @@ Chaos read_chaos(const Input& input, const Scenario& scenario) {
   Chaos chaos;
   const auto targets = input.find("targets");
   chaos.targets = targets ? read_targets(*targets, scenario) : default_chaos_targets(scenario);
+  if (std::ranges::count(chaos.targets, TargetKind::subject, &Target::kind) > 0) {
+    targets->refuse(R"(only a fault with a moment under "on" has a subject)");
+  }
   chaos.kinds = read_chaos_kinds(input, chaos.targets);
   if (const auto every = input.find("every")) chaos.every = every->duration(1ms);
   if (scenario.duration / chaos.every > limits::faults) {

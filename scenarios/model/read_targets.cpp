@@ -112,6 +112,25 @@ Target read_target(const Input& input, const Scenario& scenario) {
 
 }  // namespace
 
+Moment read_moment(const Input& input, const Scenario& scenario) {
+  const std::string_view text = input.text();
+  const std::string_view word = text.substr(0, text.find(':'));
+  const auto kind = value_in(moment_kinds, word);
+  if (!kind)
+    input.refuse("unknown moment " + quote(word) + suggestion(word, names_in(moment_kinds)));
+  if (word == text) return {*kind};
+  if (!concerns_a_partition(*kind)) input.refuse(fmt::format("{} takes no partition", word));
+
+  const std::string_view partition = text.substr(word.size() + 1);
+  std::string_view name = partition;
+  const auto index = take_number(name);
+  const TopicSpec* topic = scenario.find_topic(name);
+  if (!index || topic == nullptr || *index >= topic->partitions) {
+    input.refuse("unknown partition " + quote(partition));
+  }
+  return {*kind, TopicPartition{topic->name, *index}};
+}
+
 std::vector<Target> read_targets(const Input& input, const Scenario& scenario) {
   std::vector<Target> targets;
   for (const Input& item : input.one_or_more()) targets.push_back(read_target(item, scenario));

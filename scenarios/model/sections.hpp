@@ -21,6 +21,7 @@ std::vector<Fault> read_faults(const Input& faults, const Scenario& scenario);
 Chaos read_chaos(const Input& chaos, const Scenario& scenario);
 
 /// One target or a list, each of which has to name something that `scenario` declares.
+Moment read_moment(const Input& input, const Scenario& scenario);
 std::vector<Target> read_targets(const Input& targets, const Scenario& scenario);
 
 /// Returns `name`, which `where` holds, if a report can print it.

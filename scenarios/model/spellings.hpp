@@ -23,6 +23,22 @@ inline constexpr Named<FaultKind> fault_kinds[] = {
     {"slow-disk", FaultKind::slow_disk},
     {"disk-full", FaultKind::disk_full},
     {"disk-error", FaultKind::disk_error},
+    {"corrupt", FaultKind::corrupt},
+    {"stall", FaultKind::stall},
+    {"perturb", FaultKind::perturb},
+};
+
+inline constexpr Named<MomentKind> moment_kinds[] = {
+    {"leader-change", MomentKind::leader_change},
+    {"isr-proposal", MomentKind::isr_proposal},
+    {"isr-change", MomentKind::isr_change},
+    {"truncation", MomentKind::truncation},
+    {"controller-change", MomentKind::controller_change},
+    {"broker-registration", MomentKind::broker_registration},
+    {"rebalance", MomentKind::rebalance},
+    {"zookeeper-election", MomentKind::zookeeper_election},
+    {"zookeeper-sync", MomentKind::zookeeper_sync},
+    {"disk-sync", MomentKind::disk_sync},
 };
 
 inline constexpr Named<TargetKind> target_kinds[] = {
@@ -40,6 +56,7 @@ inline constexpr Named<TargetKind> target_kinds[] = {
     {"brokers", TargetKind::brokers},
     {"zookeepers", TargetKind::zookeepers},
     {"clients", TargetKind::clients},
+    {"subject", TargetKind::subject},
 };
 
 /// What follows a target's word: nothing, "-N", ":NAME" or ":TOPIC-N".

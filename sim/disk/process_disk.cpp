@@ -49,7 +49,7 @@ class ProcessDisk::OpenFile final : public File {
   }
 
   Handle sync(Callback<std::error_code> done) override {
-    if (disk_.begin_change()) return {};
+    if (disk_.begin_sync()) return {};
     Handle handle = done.handle();
     disk_.volume_.sync(disk_.loop_, file_, std::move(done));
     return handle;
@@ -92,7 +92,7 @@ Handle ProcessDisk::remove(const std::string& path, Callback<std::error_code> do
 }
 
 Handle ProcessDisk::sync_directory(const std::string& path, Callback<std::error_code> done) {
-  if (begin_change()) return {};
+  if (begin_sync()) return {};
   Handle handle = done.handle();
   volume_.sync_directory(loop_, path, std::move(done));
   return handle;
@@ -107,6 +107,12 @@ std::error_code ProcessDisk::begin_call(std::size_t bytes) {
 std::error_code ProcessDisk::begin_change(std::size_t bytes) {
   if (!loop_.fenced()) before_change_();
   return begin_call(bytes);
+}
+
+std::error_code ProcessDisk::begin_sync() {
+  const std::error_code error = begin_change();
+  if (!error && on_sync_) on_sync_();
+  return error;
 }
 
 }  // namespace faultline::sim

@@ -11,8 +11,13 @@ namespace faultline::sim {
 class ProcessDisk final : public Disk {
  public:
   /// `before_change` precedes each call that changes or syncs something, and may throw Killed.
-  ProcessDisk(Volume& volume, Loop& loop, std::function<void()> before_change)
-      : volume_(volume), loop_(loop), before_change_(std::move(before_change)) {}
+  /// `on_sync`, which may be empty, hears of each sync as it begins.
+  ProcessDisk(Volume& volume, Loop& loop, std::function<void()> before_change,
+              std::function<void()> on_sync)
+      : volume_(volume),
+        loop_(loop),
+        before_change_(std::move(before_change)),
+        on_sync_(std::move(on_sync)) {}
 
   Result<std::unique_ptr<File>> open(const std::string& path, OpenMode mode) override;
   bool exists(const std::string& path) override;
@@ -25,13 +30,15 @@ class ProcessDisk final : public Disk {
  private:
   class OpenFile;
 
-  /// Both give an error if the process is dead.
+  /// These give an error if the process is dead.
   std::error_code begin_call(std::size_t bytes = 0);
   std::error_code begin_change(std::size_t bytes = 0);
+  std::error_code begin_sync();
 
   Volume& volume_;
   Loop& loop_;
   std::function<void()> before_change_;
+  std::function<void()> on_sync_;
 };
 
 }  // namespace faultline::sim

@@ -2,6 +2,7 @@
 
 #include "sim/disk/volume.hpp"
 #include "sim/network/fabric.hpp"
+#include "sim/process/perturbations.hpp"
 
 namespace faultline::sim {
 
@@ -55,6 +56,7 @@ struct Hardware {
   Cores cores;
   MachineClock clock;
   Volume volume;
+  Perturbations perturbations;
 };
 
 }  // namespace faultline::sim

@@ -44,7 +44,9 @@ LoopRuntime::LoopRuntime(Life& life, Random random)
       hardware_(life.hardware()),
       random_(random),
       loop_(hardware_.scheduler, hardware_.cores, life.name(), [&life] { life.kill(); }),
-      disk_(hardware_.volume, loop_, [&life] { life.before_disk_change(); }) {}
+      disk_(
+          hardware_.volume, loop_, [&life] { life.before_disk_change(); }, life.options().on_sync) {
+}
 
 void LoopRuntime::observe(const Event& event) {
   if (loop_.fenced()) return;
@@ -64,6 +66,10 @@ void LoopRuntime::exit(ExitStatus status, std::string_view reason) {
   if (loop_.fenced()) return;
   const auto cause = status == ExitStatus::clean ? Exit::Cause::clean : Exit::Cause::failed;
   life_.exit_at(loop_.time(), {cause, std::string(reason)});
+}
+
+void LoopRuntime::probe(std::string_view name) {
+  if (life_.options().on_probe && !loop_.fenced()) life_.options().on_probe(name);
 }
 
 bool LoopRuntime::logs(LogLevel level) const {

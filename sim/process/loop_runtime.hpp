@@ -20,6 +20,12 @@ class LoopRuntime final : public Runtime, private Clock, private Network {
   void charge(Work work, std::uint64_t units) override;
   std::unique_ptr<SideLoop> start_side_loop() override;
   void exit(ExitStatus status, std::string_view reason) override;
+  void probe(std::string_view name) override;
+  bool perturbed(std::string_view point) override { return hardware_.perturbations.strikes(point); }
+  Duration perturbing_delay(std::string_view point) override {
+    return hardware_.perturbations.delay_at(point);
+  }
+  Defect defect() const override { return life_.options().defect; }
 
  private:
   bool logs(LogLevel level) const override;

@@ -53,6 +53,13 @@ struct LeadershipTaken {
   Offset start;
 };
 
+/// A leader is about to ask the controller for another ISR.
+struct IsrProposed {
+  const TopicPartition& partition;
+  /// None if the ISR is to shrink.
+  BrokerId joiner;
+};
+
 /// Also reported when a replica is opened, and when truncation pulls the watermark down.
 struct HighWatermarkMoved {
   BrokerId broker;
@@ -72,6 +79,6 @@ struct LatestOffsetServed {
 
 using ReplicationEvents =
     std::variant<BrokerRegistered, BrokerLost, ControllerElected, PartitionChanged, UncleanElection,
-                 LeadershipTaken, HighWatermarkMoved, LatestOffsetServed>;
+                 LeadershipTaken, IsrProposed, HighWatermarkMoved, LatestOffsetServed>;
 
 }  // namespace faultline::event

@@ -14,6 +14,11 @@ struct ZooKeeperLeaderElected {
   std::int64_t last_zxid;
 };
 
+/// A follower tells its new leader that it holds the leader's history.
+struct ZooKeeperSynced {
+  std::int32_t server;
+};
+
 /// A server took its tree from a snapshot: its own at a start, or its leader's.
 struct ZooKeeperRestored {
   std::int32_t server;
@@ -68,7 +73,7 @@ struct ZooKeeperSessionEstablished {
 };
 
 using ZooKeeperEvents =
-    std::variant<ZooKeeperLeaderElected, ZooKeeperRestored, ZooKeeperCommitted,
+    std::variant<ZooKeeperLeaderElected, ZooKeeperSynced, ZooKeeperRestored, ZooKeeperCommitted,
                  ZooKeeperSessionChanged, ZooKeeperNodeWritten, ZooKeeperNodeDeleted,
                  ZooKeeperWriteAcknowledged, ZooKeeperSessionEstablished>;
 

@@ -28,9 +28,11 @@ sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
   return {.log = log, .log_level = options.log_level};
 }
 
-HostedNode::HostedNode(sim::Simulation& simulation, const Stage& stage, NodeSpec spec)
+HostedNode::HostedNode(sim::Simulation& simulation, const Stage& stage, NodeIndex index,
+                       NodeSpec spec)
     : simulation_(simulation),
       stage_(stage),
+      index_(index),
       spec_(std::move(spec)),
       machine_(simulation.add_machine(host_name(spec_), machine_profile())),
       supervisor_(simulation, machine_, spec_.name, process_options()) {}
@@ -62,6 +64,11 @@ sim::ProcessOptions HostedNode::process_options() {
   sim::ProcessOptions options = logging_as(spec_.name, stage_.options, simulation_);
   options.factory = [this](Runtime& runtime) { return build(runtime); };
   options.observer = this;
+  options.defect = stage_.options.defect;
+  if (ProbeHits* hits = stage_.options.probes) {
+    options.on_probe = [hits](std::string_view name) { ++(*hits)[std::string(name)]; };
+  }
+  options.on_sync = [this] { stage_.lookout.sync_began(index_); };
   options.on_exit = [this](const sim::Exit& exit) { on_exit(exit); };
   return options;
 }
@@ -105,6 +112,7 @@ void HostedNode::observe(const Event& event) {
                 session_ = {zookeeper::SessionId{established.session},
                             std::string(established.password)};
               });
+  stage_.lookout.observe(index_, event);
   stage_.witness.observe(event);
 }
 

@@ -17,7 +17,7 @@ sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
 /// One node of a scenario on a simulated machine of its own.
 class HostedNode final : private Observer {
  public:
-  HostedNode(sim::Simulation& simulation, const Stage& stage, NodeSpec spec);
+  HostedNode(sim::Simulation& simulation, const Stage& stage, NodeIndex index, NodeSpec spec);
 
   const NodeSpec& spec() const { return spec_; }
   sim::Machine& machine() const { return machine_; }
@@ -43,6 +43,7 @@ class HostedNode final : private Observer {
 
   sim::Simulation& simulation_;
   const Stage& stage_;
+  NodeIndex index_;
   NodeSpec spec_;
   sim::Machine& machine_;
   Supervisor supervisor_;

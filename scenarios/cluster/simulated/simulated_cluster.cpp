@@ -23,7 +23,16 @@ SimulatedCluster::SimulatedCluster(sim::Simulation& simulation, const Stage& sta
     : simulation_(simulation),
       stage_(stage),
       harness_(simulation.add_machine(std::string(harness_name))) {
-  for (const NodeSpec& spec : lay_out(stage.scenario)) nodes_.emplace_back(simulation, stage, spec);
+  for (const NodeSpec& spec : lay_out(stage.scenario)) {
+    nodes_.emplace_back(simulation, stage, nodes_.size(), spec);
+  }
+}
+
+void SimulatedCluster::run_for(Duration duration) {
+  if (!stage_.lookout.watching() && !stage_.lookout.has_sightings()) {
+    return simulation_.run_for(duration);
+  }
+  simulation_.run_until([this] { return stage_.lookout.has_sightings(); }, duration);
 }
 
 void SimulatedCluster::start() {
@@ -140,6 +149,8 @@ sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
     case FaultKind::slow_disk: return node.machine().slow_disk(fault.latency);
     case FaultKind::disk_full: return supervisor.endure(node.machine().fill_disk());
     case FaultKind::disk_error: return supervisor.endure(node.machine().break_disk());
+    case FaultKind::perturb:
+      return node.machine().perturb(fault.point, fault.probability, fault.latency);
     default: fail_assertion(__FILE__, __LINE__, "not a fault on a node");
   }
 }

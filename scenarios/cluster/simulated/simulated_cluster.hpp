@@ -15,7 +15,7 @@ class SimulatedCluster final : public Cluster {
   ~SimulatedCluster() override { simulation_.shut_down(); }
 
   Duration now() const override { return simulation_.now(); }
-  void run_for(Duration duration) override { simulation_.run_for(duration); }
+  void run_for(Duration duration) override;
 
   void start() override;
   std::optional<std::string> awaited() const override;

@@ -18,7 +18,9 @@ class PaperCluster final : public Cluster {
                       "test")
                      ->scenario) {}
 
-  std::optional<std::string> play() { return conduct({scenario, 1, {}, judge, witness}, *this); }
+  std::optional<std::string> play() {
+    return conduct({scenario, 1, {}, judge, witness, lookout}, *this);
+  }
 
   Duration now() const override { return now_; }
   void run_for(Duration duration) override { now_ += duration; }
@@ -40,6 +42,7 @@ class PaperCluster final : public Cluster {
   const Scenario scenario;
   Judge judge{scenario, 1, [this] { return now_; }};
   Witness witness{scenario, judge};
+  Lookout lookout{witness.catalog(), witness.state()};
   Duration ready_at = 7s;
   std::string story;
 
