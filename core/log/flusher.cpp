@@ -29,6 +29,7 @@ void Flusher::unsettle(Offset durable, bool checkpoints_too) {
   flushed_ = requested_ = durable;
   deletable_ = 0;
   if (round_) {
+    storage_.runtime().probe("log.truncated-during-flush");
     round_->end = durable;
     round_->expired = 0;
     round_->snapshot = {};
@@ -38,7 +39,8 @@ void Flusher::unsettle(Offset durable, bool checkpoints_too) {
 void Flusher::begin_round() {
   if (storage_.failed()) return;
   const bool deep = wanted_ == Depth::recovery_point ||
-                    bytes_past_recovery_point_ > recovery_point_interval_bytes;
+                    bytes_past_recovery_point_ > recovery_point_interval_bytes ||
+                    storage_.runtime().perturbed("broker.recovery-point-moves-early");
   // Until a truncation is durable, a crash may bring back what the old indexes and epochs describe.
   const bool postponed = deep && !settled();
   wanted_ = postponed ? std::optional(Depth::recovery_point) : std::nullopt;
@@ -56,6 +58,10 @@ void Flusher::begin_round() {
   if (std::exchange(checkpoints_fell_, false)) {
     jobs_.add(checkpoints_.log_starts.save(jobs_.completion()));
     jobs_.add(checkpoints_.high_watermarks.save(jobs_.completion()));
+  }
+  if (const auto delay = storage_.runtime().perturbing_delay("broker.flush-ends-late");
+      delay > 0s) {
+    jobs_.add(storage_.runtime().clock().after(delay, jobs_.completion()));
   }
   jobs_.then([this] { round_->snapshot.empty() ? end_round() : write_snapshot(); });
 }

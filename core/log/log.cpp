@@ -25,7 +25,9 @@ Log::Log(Storage& storage, Checkpoints& checkpoints, TopicPartition partition,
   storage_.runtime().observe(
       event::LogOpened{storage_.settings().broker_id, partition_, start_offset(), end_offset()});
   // The records below that start were deleted, so their offsets must not be given out again.
-  if (checkpointed && checkpointed->start > end_offset()) restart_at(checkpointed->start);
+  if (!checkpointed || checkpointed->start <= end_offset()) return;
+  storage_.runtime().probe("log.recovered-below-its-start");
+  restart_at(checkpointed->start);
 }
 
 void Log::recover_from(const Checkpointed& checkpointed) {
@@ -59,9 +61,11 @@ Result<Appended, ErrorCode> Log::append_as_leader(Payload records, LeaderEpoch e
     return type == TimestampType::log_append_time ? time : wire::no_timestamp;
   };
   if (const auto* original = state_.producers.original_of(valid->batch)) {
+    storage_.runtime().probe("log.retry-recognised");
     return Appended{original->first, original->last + 1, reported(original->timestamp), true};
   }
   if (const ErrorCode error = state_.producers.check(valid->batch); error != ErrorCode::none) {
+    storage_.runtime().probe("log.sequence-refused");
     return error;
   }
   const wire::RecordBatch batch =
@@ -116,7 +120,10 @@ bool Log::make_room_for(const wire::BatchHeader& batch, WallTime now) {
         directory_.path(), [this](std::error_code outcome) { storage_.check(outcome); });
     return true;
   }
-  if (first_name_sync_.pending() || !state_.segments.back().full_for(batch, settings_, now)) {
+  const Segment& active = state_.segments.back();
+  if (first_name_sync_.pending() || active.empty()) return true;
+  if (!active.full_for(batch, settings_, now) &&
+      !storage_.runtime().perturbed("broker.segment-rolls-early")) {
     return true;
   }
   if (!roll()) return false;
@@ -163,6 +170,9 @@ void Log::truncate_to(Offset offset) {
   const Offset end = *base;
   if (end < start_offset()) return restart_at(end);
 
+  if (end < state_.segments.back().base())
+    storage_.runtime().probe("log.truncated-across-segments");
+  if (end < state_.recovery_point()) storage_.runtime().probe("log.truncated-below-snapshot");
   report_truncation(end);
   drop_snapshots_above(end);
   drop_segments_from(end + 1, state_.segments);
@@ -176,6 +186,7 @@ void Log::restart_at(Offset offset) {
   FAULTLINE_ASSERT(offset.valid(), "{} cannot restart at offset {}", partition_, offset);
   if (offset == start_offset() && offset == end_offset()) return truncate_to(offset);
   if (storage_.failed()) return;
+  storage_.runtime().probe("log.restarted-empty");
   if (offset < end_offset()) report_truncation(offset);
   const bool checkpoints_fall = offset < high_watermark_;
 
@@ -201,9 +212,14 @@ void Log::enforce_retention(Offset high_watermark) {
   const WallTime::duration idle(to_millis(storage_.settings().producer_id_expiration));
   state_.producers.expire(now - idle);
 
+  if (storage_.runtime().has(Defect::retention_past_high_watermark)) high_watermark = end_offset();
   const std::size_t count =
       count_expired(state_.segments, settings_, start_offset(), high_watermark, now);
-  if (count == 0 || (count == state_.segments.size() && !roll())) return;
+  if (count == 0) return;
+  if (count == state_.segments.size()) {
+    storage_.runtime().probe("log.retention-takes-everything");
+    if (!roll()) return;
+  }
   expire_segments(count);
   if (state_.first_base() > start_offset()) move_start(state_.first_base());
   storage_.runtime().log(LogLevel::info, "{} deletes {} segments, and starts at offset {}",

@@ -48,6 +48,7 @@ LogDirectory::Listing LogDirectory::list() {
     } else if (const Offset offset = offset_in(name, snapshot_suffix); offset.valid()) {
       listing.snapshots.push_back(offset);
     } else if (name.ends_with(deleted_suffix)) {
+      storage_.runtime().probe("log.deletion-resumed");
       storage_.remove_in_background(path_ + "/" + name);
     }
   }
@@ -55,6 +56,7 @@ LogDirectory::Listing LogDirectory::list() {
     const Offset base =
         std::max(offset_in(name, offset_index_suffix), offset_in(name, time_index_suffix));
     if (base.valid() && !std::ranges::binary_search(listing.segments, base)) {
+      storage_.runtime().probe("log.index-without-segment");
       discard(path_ + "/" + name);
     }
   }
@@ -108,6 +110,7 @@ void LogDirectory::save_snapshot(Offset offset, Bytes content, DiskJobs& jobs) {
 void LogDirectory::discard_snapshot(Offset offset) { discard(path_of(offset, snapshot_suffix)); }
 
 void LogDirectory::sync(DiskJobs& jobs) {
+  if (storage_.runtime().has(Defect::unsynced_directory)) names_unsynced_ = false;
   if (std::exchange(names_unsynced_, false)) jobs.sync_directory(path_);
   if (std::exchange(own_name_unsynced_, false)) jobs.sync_directory(storage_.settings().log_dir);
 }

@@ -18,7 +18,11 @@ Result<Content, ErrorCode> Log::fetch(const Range& range, Fetch fetch_extent) {
 }
 
 Result<Payload, ErrorCode> Log::share(const Range& range) {
-  return fetch<Payload>(range, &File::share);
+  Range wanted = range;
+  if (storage_.runtime().perturbed("broker.log-read-is-short")) {
+    wanted.max_bytes = std::min<std::size_t>(range.max_bytes, 3 * wire::batch_header_size);
+  }
+  return fetch<Payload>(wanted, &File::share);
 }
 
 Result<Bytes, ErrorCode> Log::read(const Range& range) { return fetch<Bytes>(range, &File::read); }

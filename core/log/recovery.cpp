@@ -39,6 +39,7 @@ class Recovery {
       const Offset snapshot = state_.snapshots.back();
       const bool covered = snapshot <= recovery_point && snapshot >= first_base_;
       if (covered && resume_from(snapshot)) return true;
+      if (covered) storage_.runtime().probe("log.snapshot-disagrees");
       directory_.discard_snapshot(snapshot);
     }
     return false;
@@ -54,6 +55,7 @@ class Recovery {
     state_.producers = std::move(*producers);
     state_.epochs = std::move(*epochs);
     state_.epochs.drop_from(snapshot);
+    storage_.runtime().probe("log.recovered-from-snapshot");
     return scan(snapshot);
   }
 
@@ -89,6 +91,7 @@ class Recovery {
           segment.load(directory_.read_index(base, trusted), std::ref(accept));
       // An early flaw may be the index's own.
       if (flaw != damaged_data() || segment.end() >= trusted) return flaw;
+      storage_.runtime().probe("log.index-rebuilt");
     }
     return segment.load(SegmentIndex(base), std::ref(accept));
   }
@@ -97,6 +100,7 @@ class Recovery {
     std::vector<Segment>& segments = state_.segments;
     std::uint64_t dropped = 0;
     for (; segments.size() > sound_segments_; segments.pop_back()) {
+      storage_.runtime().probe("log.segment-after-flaw-dropped");
       dropped += segments.back().file().size();
       directory_.discard_segment(segments.back().base());
     }
@@ -104,6 +108,7 @@ class Recovery {
       if (segment.end() >= state_.recovery_point()) segment.mark_unsynced();
       if (&segment != &segments.back()) segment.seal();
       if (segment.file().size() == segment.size()) continue;
+      storage_.runtime().probe("log.torn-tail-cut");
       dropped += segment.file().size() - segment.size();
       storage_.check(segment.file().truncate(segment.size()));
     }
@@ -129,6 +134,7 @@ LogState recover(Storage& storage, LogDirectory& directory, Offset recovery_poin
 ProducerTable replay_producers(Storage& storage, LogDirectory& directory, const LogState& state) {
   std::optional<ProducerTable> saved;
   if (!state.snapshots.empty()) saved = directory.read_snapshot(state.snapshots.back());
+  if (saved) storage.runtime().probe("log.producers-replayed-from-snapshot");
   const Offset from = saved ? state.snapshots.back() : state.first_base();
   ProducerTable producers = std::move(saved).value_or(ProducerTable());
   for (const Segment& segment : segments_from(state.segments, from)) {

@@ -18,7 +18,6 @@ WallTime Segment::newest() const { return or_else(index_.peak().timestamp, touch
 
 bool Segment::full_for(const wire::BatchHeader& batch, const TopicSettings& settings,
                        WallTime now) const {
-  if (empty()) return false;
   const auto age = or_else(batch.max_timestamp(), now) - started_at_;
   return size_ + batch.size() > static_cast<std::uint64_t>(settings.segment_bytes) ||
          age.count() > to_millis(settings.segment_age) || batch.last_offset() - base_ > INT32_MAX;

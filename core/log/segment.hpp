@@ -38,7 +38,7 @@ class Segment {
     index_.mark_unsynced();
   }
 
-  /// Whether `batch` belongs in a new segment, by size or by age.
+  /// Whether `batch` belongs in a new segment, by size or by age. This one is not empty.
   bool full_for(const wire::BatchHeader& batch, const TopicSettings& settings, WallTime now) const;
   [[nodiscard]] std::error_code append(const wire::RecordBatch& batch,
                                        const TopicSettings& settings, WallTime now);

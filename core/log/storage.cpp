@@ -25,7 +25,11 @@ Bytes Storage::read_if_present(const std::string& path) {
 }
 
 void Storage::remove_in_background(const std::string& path) {
-  removals_.keep(disk().remove(path, [this](std::error_code outcome) { check(outcome); }));
+  auto remove = [this, path] {
+    removals_.keep(disk().remove(path, [this](std::error_code outcome) { check(outcome); }));
+  };
+  const Duration delay = runtime_.perturbing_delay("broker.file-removal-waits");
+  delay > 0s ? removals_.keep(runtime_.clock().after(delay, std::move(remove))) : remove();
 }
 
 void DiskJobs::sync_directory(const std::string& path) {
