@@ -21,6 +21,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 # For the stock clients. Other builds of Node.js bring an npm that conflicts with Debian's.
 slow_test_packages+=(openjdk-17-jdk-headless maven python3-pip)
 command -v npm >/dev/null || slow_test_packages+=(npm)
+command -v go >/dev/null || slow_test_packages+=(golang-go)
 
 say() { echo "faultline: $*" >&2; }
 

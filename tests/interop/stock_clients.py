@@ -12,6 +12,8 @@ DRIVER consume BOOTSTRAP TOPIC GROUP
 Each function here installs one client if need be, and returns its DRIVER command.
 """
 
+import re
+import subprocess
 import sys
 
 from installs import HERE, install
@@ -37,8 +39,13 @@ def kafkajs():
 
 
 def franz_go():
-    sources = [DRIVERS / name for name in ("franz_go_driver.go", "go.mod", "go.sum")]
-    return [install("franz-go", sources, ["go", "build", "-buildvcs=false"]) / "driver"]
+    """The newest release needs Go 1.26. An older Go, such as Debian 12's, gets an older release."""
+    go = subprocess.check_output(["go", "env", "GOVERSION"], text=True)
+    module = "go" if int(re.search(r"go1\.(\d+)", go)[1]) >= 26 else "go-1.19"
+    sources = [DRIVERS / name for name in ("franz_go_driver.go", f"{module}.mod", f"{module}.sum")]
+    # Go finds a module's root by go.mod, even when it is told to read another file.
+    build = [["touch", "go.mod"], ["go", "build", "-buildvcs=false", f"-modfile={module}.mod"]]
+    return [install("franz-go", sources, *build) / "driver"]
 
 
 def java_client():

@@ -1,6 +1,5 @@
 """Stock clients produce, share a topic in a group, commit and resume, on three real brokers."""
 
-import shutil
 import struct
 import subprocess
 import unittest
@@ -168,7 +167,6 @@ class KafkaJs(Stories, NodeTest):
         return stock_clients.kafkajs()
 
 
-@unittest.skipUnless(shutil.which("go"), "needs Go 1.26, which Debian 12 lacks")
 class FranzGo(MixedStories, NodeTest):
     def install(self):
         return stock_clients.franz_go()
