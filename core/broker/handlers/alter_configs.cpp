@@ -64,6 +64,7 @@ std::optional<controller::Refusal> change_resource(controller::Controller& contr
   using controller::Refusal;
   const auto& [type, name, edits] = resource;
   if (type == wire::ResourceType::topic) {
+    if (!wire::is_legal_topic_name(name)) return illegal_topic_name();
     auto config = controller.redesign(name, edits, request.replace);
     if (!config) return config.error();
     if (!request.changes.validate_only) controller.reconfigure(name, std::move(*config));

@@ -2,7 +2,6 @@
 
 #include "core/broker/config_listing.hpp"
 #include "core/broker/handlers/handlers.hpp"
-#include "core/wire/topic_name.hpp"
 
 namespace faultline::broker {
 namespace {
@@ -13,9 +12,7 @@ Result<ConfigListing, controller::Refusal> configs_of(Node& node, wire::Resource
   if (type == wire::ResourceType::topic) {
     const auto* topic = node.cluster().topic(name);
     if (topic != nullptr) return list_topic_config(topic->config, node.settings);
-    if (!wire::is_legal_topic_name(name)) {
-      return Refusal{ErrorCode::invalid_topic_exception, std::string(wire::topic_name_rule)};
-    }
+    if (!wire::is_legal_topic_name(name)) return illegal_topic_name();
     return Refusal{ErrorCode::unknown_topic_or_partition, "There is no such topic."};
   }
   if (type != wire::ResourceType::broker) {

@@ -68,11 +68,18 @@ Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica
 }
 
 void serve_list_offsets(Node& node, Caller& caller, wire::ListOffsetsRequest& request) {
+  std::map<std::pair<std::string_view, std::int32_t>, int> mentions;
+  for (const auto& [topic, partitions] : request.topics) {
+    for (const auto& wanted : partitions) ++mentions[{topic, wanted.partition_index}];
+  }
   wire::ListOffsetsResponse response;
   for (const auto& [topic, partitions] : request.topics) {
     response.topics.push_back({.name = topic});
     for (const auto& [index, leader_epoch, timestamp] : partitions) {
-      const auto leader = node.replicas.leader_of({topic, index}, leader_epoch);
+      const int count = std::exchange(mentions[{topic, index}], 0);
+      if (count == 0) continue;
+      const auto leader = count == 1 ? node.replicas.leader_of({topic, index}, leader_epoch)
+                                     : ErrorCode::invalid_request;
       const auto found =
           leader ? find_offset(node, **leader, timestamp, caller.version()) : leader.error();
       auto& answers = response.topics.back().partitions;

@@ -70,30 +70,43 @@ void serve_sync_group(Node& node, Caller& caller, wire::SyncGroupRequest& reques
   caller.reply<wire::SyncGroupRequest>({.error_code = ErrorCode::inconsistent_group_protocol});
 }
 
-// What a group holds is dealt with once, however often a request names it.
+/// Kafka describes a group or an offset as often as a request names it. So that a small request
+/// cannot stand for a huge answer, only this many repeats are served.
+constexpr int most_repeats = 10;
+
+void drop_repeated_groups(std::vector<std::string>& groups, int spared) {
+  std::set<std::string> seen;
+  std::erase_if(groups,
+                [&](const std::string& id) { return !seen.insert(id).second && --spared < 0; });
+}
 
 template <class Topic>
-void drop_repeated_partitions(std::vector<Topic>& topics) {
+void drop_repeated_partitions(std::vector<Topic>& topics, int spared) {
   std::map<std::string_view, std::set<std::int32_t>> named;
   for (auto& [topic, indexes] : topics) {
     auto& seen = named[topic];
-    std::erase_if(indexes, [&](std::int32_t index) { return !seen.insert(index).second; });
+    std::erase_if(indexes,
+                  [&](std::int32_t index) { return !seen.insert(index).second && --spared < 0; });
   }
 }
 
 void serve_describe_groups(Node& node, Caller& caller, wire::DescribeGroupsRequest& request) {
-  std::set<std::string> named;
-  std::erase_if(request.groups, [&](const std::string& id) { return !named.insert(id).second; });
+  drop_repeated_groups(request.groups, most_repeats);
+  serve_by_coordinator(node, caller, request);
+}
+
+void serve_delete_groups(Node& node, Caller& caller, wire::DeleteGroupsRequest& request) {
+  drop_repeated_groups(request.groups_names, 0);
   serve_by_coordinator(node, caller, request);
 }
 
 void serve_offset_fetch(Node& node, Caller& caller, wire::OffsetFetchRequest& request) {
-  if (request.topics) drop_repeated_partitions(*request.topics);
+  if (request.topics) drop_repeated_partitions(*request.topics, most_repeats);
   serve_by_coordinator(node, caller, request);
 }
 
 void serve_offset_delete(Node& node, Caller& caller, wire::OffsetDeleteRequest& request) {
-  drop_repeated_partitions(request.topics);
+  drop_repeated_partitions(request.topics, 0);
   serve_by_coordinator(node, caller, request);
 }
 
@@ -123,7 +136,7 @@ void add_group_handlers(ApiTable& apis) {
   apis.add(serve_offset_delete);
   apis.add(serve_describe_groups);
   apis.add(serve_by_coordinator<wire::ListGroupsRequest>);
-  apis.add(serve_by_coordinator<wire::DeleteGroupsRequest>);
+  apis.add(serve_delete_groups);
 }
 
 }  // namespace faultline::broker

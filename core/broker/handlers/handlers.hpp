@@ -2,6 +2,7 @@
 
 #include "core/broker/api_table.hpp"
 #include "core/broker/node.hpp"
+#include "core/wire/topic_name.hpp"
 
 /// A file for each family of APIs.
 namespace faultline::broker {
@@ -11,6 +12,10 @@ using wire::ErrorCode;
 void set_refusal(auto& outcome, const controller::Refusal& refusal) {
   outcome.error_code = refusal.code;
   outcome.error_message = refusal.message;
+}
+
+inline controller::Refusal illegal_topic_name() {
+  return {ErrorCode::invalid_topic_exception, std::string(wire::topic_name_rule)};
 }
 
 /// For a transactional id. Of the errors that clients expect there, it is the one that makes them

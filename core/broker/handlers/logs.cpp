@@ -36,6 +36,10 @@ void serve_describe_producers(Node& node, Caller& caller, wire::DescribeProducer
       if (!answered.emplace(topic, index).second) continue;
       auto& answer = response.topics.back().partitions.emplace_back();
       answer.partition_index = index;
+      if (!wire::is_legal_topic_name(topic)) {
+        answer.error_code = ErrorCode::invalid_topic_exception;
+        continue;
+      }
       const auto replica = node.replicas.find({topic, index});
       if (!replica) {
         answer.error_code = replica.error();

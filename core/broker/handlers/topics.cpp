@@ -17,6 +17,10 @@ Refusal not_the_controller() {
   return {ErrorCode::not_controller, "This broker is not the controller."};
 }
 
+Refusal named_twice() {
+  return {ErrorCode::invalid_request, "The request names this topic twice."};
+}
+
 /// Replies once ZooKeeper has the changes and this broker has heard of them, so that its metadata
 /// shows them. If it cannot tell, those not refused get the reason.
 template <class Request, class Outcomes>
@@ -70,7 +74,7 @@ void serve_create_topics(Node& node, Caller& caller, wire::CreateTopicsRequest& 
     if (controller == nullptr) {
       set_refusal(outcome, not_the_controller());
     } else if (count > 1) {
-      set_refusal(outcome, {ErrorCode::invalid_request, "The request names this topic twice."});
+      set_refusal(outcome, named_twice());
     } else if (response.topics.size() > max_new_topics || partitions >= max_new_partitions) {
       set_refusal(outcome,
                   {ErrorCode::throttling_quota_exceeded, "Create this topic in another request."});
@@ -93,8 +97,13 @@ void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& 
   Controller* controller = node.membership.controller();
   for (std::string& name : request.topic_names) request.topics.push_back({.name = std::move(name)});
 
+  std::map<std::pair<std::optional<std::string>, Uuid>, int> mentions;
+  for (const auto& [name, id] : request.topics) ++mentions[{name, id}];
+
   wire::DeleteTopicsResponse response;
   for (const auto& [name, id] : request.topics) {
+    const int count = std::exchange(mentions[{name, id}], 0);
+    if (count == 0) continue;
     auto& outcome = response.responses.emplace_back();
     outcome = {.name = name, .topic_id = id};
     if (controller == nullptr) {
@@ -105,6 +114,8 @@ void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& 
                             "delete.topic.enable is false."});
     } else if (name.has_value() == (id != Uuid{})) {
       set_refusal(outcome, {ErrorCode::invalid_request, "Give a topic's name or its id."});
+    } else if (count > 1) {
+      set_refusal(outcome, named_twice());
     } else if (const auto removed = controller->remove(name, id)) {
       std::tie(outcome.name, outcome.topic_id) = *removed;
     } else {

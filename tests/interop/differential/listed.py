@@ -72,11 +72,6 @@ LISTED = {
     "OffsetFetch 1 takes a null list for all topics.": _case(
         "committed", "all", "/ is present, not closed"
     ),
-    "ListOffsets and DeleteTopics serve a name that is repeated, where Kafka gives"
-    " `INVALID_REQUEST`.": [
-        *_refusal("offsets", "a partition twice", 0, 42),
-        *_refusal("deletion", "a name twice", 3, 42),
-    ],
     "Segments may be smaller than Kafka's least, 1 MiB, so that short runs roll them.": _refusal(
         "(creation|replacing|editing)", "small segments", 0, 40
     ),
@@ -84,15 +79,9 @@ LISTED = {
         "(creation|replacing|editing)", "ratio above 1", 0, 40
     ),
     # The same outcome in other words.
-    "To AlterConfigs, IncrementalAlterConfigs and DescribeProducers an illegal topic name is an"
-    " unknown one.": _case("(replacing|editing|producers)", "illegal topic", f"{_CODE} 3, not 17"),
     "An unknown operation on a setting is `INVALID_REQUEST`, not `UNKNOWN_SERVER_ERROR`.": _case(
         "editing", "unknown operation", f"{_CODE} 42, not -1"
     ),
-    "OffsetFetch and DescribeGroups answer a repeated name once, and DeleteGroups each time.": [
-        *_case("(committed|describing)", r"a \w+ twice", r"\S+' is absent, not present"),
-        *_case("deleting", "a group twice", r"\S+' is present, not absent"),
-    ],
     "DescribeGroups shows no assignments during a rebalance.": _case(
         "describing", "@preparing", r"\S+/MemberAssignment is b'', not b'share'"
     ),

@@ -2,13 +2,17 @@
 
 #include "core/wire/compression.hpp"
 #include "core/wire/messages/api_versions.hpp"
+#include "core/wire/messages/delete_groups.hpp"
 #include "core/wire/messages/delete_topics.hpp"
 #include "core/wire/messages/describe_cluster.hpp"
+#include "core/wire/messages/describe_groups.hpp"
 #include "core/wire/messages/describe_log_dirs.hpp"
 #include "core/wire/messages/describe_producers.hpp"
 #include "core/wire/messages/fetch.hpp"
 #include "core/wire/messages/find_coordinator.hpp"
+#include "core/wire/messages/incremental_alter_configs.hpp"
 #include "core/wire/messages/init_producer_id.hpp"
+#include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/metadata.hpp"
 #include "tests/support/raw_client.hpp"
 
@@ -175,6 +179,30 @@ TEST_F(BadInput, ARequestOfTooManyElementsIsDropped) {
   EXPECT_EQ(client.call(request, 0)->topics.at(0).partitions.size(), 1U);
   request.topics[0].partition_indexes.push_back(0);
   EXPECT_FALSE(client.call(request, 0));
+}
+
+TEST_F(BadInput, AnIllegalTopicNameIsToldFromAnUnknownOne) {
+  const wire::IncrementalAlterConfigsRequest change{{{wire::ResourceType::topic, "a b"}}};
+  EXPECT_EQ(client.call(change, 1)->responses.at(0).error_code, ErrorCode::invalid_topic_exception);
+  const auto producers = client.call(wire::DescribeProducersRequest{{{"a b", {0}}}}, 0);
+  EXPECT_EQ(producers->topics.at(0).partitions.at(0).error_code,
+            ErrorCode::invalid_topic_exception);
+}
+
+TEST_F(BadInput, ARepeatedPartitionOrTopicIsRefusedOnce) {
+  const wire::ListOffsetsRequest listing{.topics = {{orders.topic, {{0}, {0}}}}};
+  EXPECT_THAT(client.call(listing, 7)->topics.at(0).partitions,
+              ElementsAre(wire::ListOffsetsResponse::Partition{0, ErrorCode::invalid_request}));
+  const auto deleted =
+      client.call(wire::DeleteTopicsRequest{.topics = {{orders.topic}, {orders.topic}}}, 6);
+  ASSERT_EQ(deleted->responses.size(), 1U);
+  EXPECT_EQ(deleted->responses[0].error_code, ErrorCode::invalid_request);
+}
+
+TEST_F(BadInput, AGroupIsDescribedForTenRepeatsAndDeletedOnce) {
+  const std::vector<std::string> repeated(1000, "billing");
+  EXPECT_EQ(client.call(wire::DescribeGroupsRequest{repeated}, 5)->groups.size(), 11U);
+  EXPECT_EQ(client.call(wire::DeleteGroupsRequest{repeated}, 2)->results.size(), 1U);
 }
 
 TEST_F(BadInput, BadBatchesCostOnlyTheirRequest) {
