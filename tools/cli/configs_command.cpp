@@ -23,6 +23,11 @@ constexpr ToolOption configs_options[] = {
     {"--delete-config", "A,B", "For --alter: settings to return to their defaults"},
 };
 
+constexpr AbsentOption absent_from_configs[] = {
+    {"--entity-default", "brokers take their defaults from server.properties"},
+    {"--zookeeper", "give a broker's address to --bootstrap-server"},
+};
+
 constexpr Named<ResourceType> entity_types[] = {{"topics", ResourceType::topic},
                                                 {"brokers", ResourceType::broker}};
 
@@ -166,6 +171,6 @@ void run_configs(const ToolArguments& arguments) {
 }  // namespace
 
 const Tool configs_tool{"configs", "Show settings, and change those of topics", configs_options,
-                        run_configs};
+                        run_configs, absent_from_configs};
 
 }  // namespace faultline::cli

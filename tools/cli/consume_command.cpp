@@ -24,6 +24,14 @@ constexpr ToolOption consume_options[] = {
     {"--consumer.config", "FILE", "Consumer settings, as a .properties file"},
 };
 
+constexpr AbsentOption absent_from_consume[] = {
+    {"--include", "name one --topic"},
+    {"--isolation-level", "there are no transactions, so both levels read the same"},
+    {"--formatter", "use --property"},
+    {"--formatter-property", "use --property"},
+    {"--command-property", "use --consumer-property"},
+};
+
 constexpr std::string_view formatter_properties[] = {
     "print.timestamp", "print.partition", "print.offset",   "print.headers",     "print.key",
     "print.value",     "key.separator",   "line.separator", "headers.separator", "null.literal"};
@@ -108,11 +116,12 @@ ReadingPlan plan_reading(const ToolArguments& arguments) {
   arguments.exclude("--offset", "--from-beginning");
   arguments.exclude("--group", "--partition");
   const auto timeout = arguments.number("--timeout-ms", 0);
-  ReadingPlan plan{
-      .topic = checked_topic_name(arguments.text("--topic")),
-      .partition = arguments.number("--partition", 0),
-      .max_messages = arguments.number("--max-messages", 0, INT64_MAX).value_or(INT64_MAX),
-      .timeout = timeout ? *timeout * 1ms : forever};
+  // Not one initialiser: if that throws after passing over `settings`, GCC 12 destroys them twice.
+  ReadingPlan plan;
+  plan.topic = checked_topic_name(arguments.text("--topic"));
+  plan.partition = arguments.number("--partition", 0);
+  plan.max_messages = arguments.number("--max-messages", 0, INT64_MAX).value_or(INT64_MAX);
+  plan.timeout = timeout ? *timeout * 1ms : forever;
   Properties flags;
   if (arguments.has("--group")) flags["group.id"] = arguments.text("--group");
   if (arguments.has("--from-beginning")) flags["auto.offset.reset"] = "earliest";
@@ -270,6 +279,7 @@ void run_consume(const ToolArguments& arguments) {
 
 }  // namespace
 
-const Tool consume_tool{"consume", "Print a topic's records", consume_options, run_consume};
+const Tool consume_tool{"consume", "Print a topic's records", consume_options, run_consume,
+                        absent_from_consume};
 
 }  // namespace faultline::cli

@@ -34,6 +34,13 @@ constexpr ToolOption groups_options[] = {
     {"--execute", nullptr, "Commit the new offsets"},
 };
 
+constexpr AbsentOption absent_from_groups[] = {
+    {"--delete-offsets", "Kafka's own kafka-consumer-groups.sh does this"},
+    {"--by-duration", "use --to-datetime"},
+    {"--to-current", "use --shift-by 0"},
+    {"--from-file", "use --to-offset with --topic NAME:PARTITION"},
+};
+
 /// The first row is the heading. Scripts split on blanks, so an empty cell is a dash.
 void print_table(const Table& table) {
   std::vector<std::size_t> widths(table.front().size(), 15);
@@ -231,6 +238,6 @@ void run_groups(const ToolArguments& arguments) {
 
 const Tool groups_tool{"groups",
                        "Show consumer groups and their lag, reset their offsets, delete them",
-                       groups_options, run_groups};
+                       groups_options, run_groups, absent_from_groups};
 
 }  // namespace faultline::cli

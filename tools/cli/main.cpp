@@ -213,6 +213,7 @@ ExitCode dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
+  for (const Tool* tool : tools) tool->refuse_absent(app.get_subcommand(tool->name)->remaining());
   refuse_leftovers(app);
   for (const CLI::App* command : app.get_subcommands()) refuse_leftovers(*command);
 

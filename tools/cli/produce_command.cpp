@@ -16,6 +16,14 @@ constexpr ToolOption produce_options[] = {
     {"--sync", nullptr, "Wait for each record's acknowledgement before the next"},
 };
 
+constexpr AbsentOption absent_from_produce[] = {
+    {"--broker-list", "use --bootstrap-server"},
+    {"--reader-property", "use --property"},
+    {"--command-property", "use --producer-property"},
+    {"--batch-size", "use --producer-property batch.size=BYTES"},
+    {"--timeout", "use --producer-property linger.ms=MS"},
+};
+
 constexpr std::string_view reader_properties[] = {
     "parse.key",         "key.separator",         "parse.headers", "headers.delimiter",
     "headers.separator", "headers.key.separator", "ignore.error",  "null.marker"};
@@ -247,6 +255,6 @@ void run_produce(const ToolArguments& arguments) {
 }  // namespace
 
 const Tool produce_tool{"produce", "Write each line of stdin to a topic as a record",
-                        produce_options, run_produce};
+                        produce_options, run_produce, absent_from_produce};
 
 }  // namespace faultline::cli

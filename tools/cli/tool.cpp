@@ -47,6 +47,15 @@ void ToolArguments::exclude(std::string_view option, std::string_view other) con
   if (has(option) && has(other)) throw UsageError(fmt::format("{} excludes {}", option, other));
 }
 
+void Tool::refuse_absent(const std::vector<std::string>& words) const {
+  for (const std::string& word : words) {
+    for (const auto& [option, instead] : absent) {
+      if (word.substr(0, word.find('=')) != option) continue;
+      throw UsageError(fmt::format("`faultline {}` has no {}: {}", name, option, instead));
+    }
+  }
+}
+
 std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t min,
                            std::int64_t max) {
   const auto number = settings::parse_integer(text, min, max);

@@ -22,6 +22,13 @@ struct ToolOption {
   const char* help;
 };
 
+/// An option of Kafka's script that the tool lacks. The nearest name would be bad advice: to
+/// --alter it is --delete.
+struct AbsentOption {
+  const char* name;
+  const char* instead;
+};
+
 /// The options that were given. Whatever finds them wrong throws UsageError.
 class ToolArguments {
  public:
@@ -53,6 +60,10 @@ struct Tool {
   /// Besides `connection_options`.
   std::span<const ToolOption> options;
   void (*run)(const ToolArguments&);
+  std::span<const AbsentOption> absent;
+
+  /// Throws UsageError if one of the words is an absent option.
+  void refuse_absent(const std::vector<std::string>& words) const;
 };
 
 inline constexpr ToolOption connection_options[] = {

@@ -31,6 +31,11 @@ constexpr ToolOption topics_options[] = {
     {"--at-min-isr-partitions", nullptr, "Describe only partitions at min.insync.replicas"},
 };
 
+constexpr AbsentOption absent_from_topics[] = {
+    {"--alter", "partitions cannot be added; for settings use `faultline configs --alter`"},
+    {"--zookeeper", "give a broker's address to --bootstrap-server"},
+};
+
 Admin::NewTopic read_new_topic(const ToolArguments& arguments) {
   arguments.exclude("--replica-assignment", "--partitions");
   arguments.exclude("--replica-assignment", "--replication-factor");
@@ -189,6 +194,6 @@ void run_topics(const ToolArguments& arguments) {
 }  // namespace
 
 const Tool topics_tool{"topics", "Create, list, describe and delete topics", topics_options,
-                       run_topics};
+                       run_topics, absent_from_topics};
 
 }  // namespace faultline::cli
