@@ -63,7 +63,10 @@ void Broker::serve() {
 bool Broker::ready() const {
   if (stopping_ || !node_) return false;
   const wire::BrokerInfo* listed = node_->cluster().broker(settings_.broker_id);
-  return listed != nullptr && listed->epoch == membership_->epoch();
+  if (listed == nullptr || listed->epoch != membership_->epoch()) return false;
+  if (ready_as_ != listed->epoch && awaits_election(node_->cluster(), settings_)) return false;
+  ready_as_ = listed->epoch;
+  return true;
 }
 
 Status Broker::status() const {

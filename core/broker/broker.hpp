@@ -24,7 +24,8 @@ class Broker final : public Service {
 
   void stop() override;
 
-  /// From when the controller has confirmed its registration until its session or it ends.
+  /// From when the controller has confirmed its registration, and held the elections that waited
+  /// for this broker, until its session or it ends.
   bool ready() const;
   /// Walks every partition of the cluster.
   Status status() const;
@@ -41,6 +42,8 @@ class Broker final : public Service {
   Runtime& runtime_;
   BrokerSettings settings_;
   bool stopping_ = false;
+  /// The registration under which it has said that it is ready. Later elections do not undo that.
+  mutable BrokerEpoch ready_as_;
   std::unique_ptr<Membership> membership_;
   std::unique_ptr<log::LogStore> store_;
   std::unique_ptr<Node> node_;

@@ -1,6 +1,7 @@
 #include "core/broker/status.hpp"
 
 #include "core/broker/node.hpp"
+#include "core/controller/leadership_rules.hpp"
 
 namespace faultline::broker {
 
@@ -24,6 +25,26 @@ Status survey(Node& node, log::LogStore& store) {
     }
   }
   return status;
+}
+
+bool awaits_election(const replication::ClusterImage& cluster, const BrokerSettings& settings) {
+  using controller::Standing;
+  controller::Roster roster;
+  // What the brokers will report of their logs decides only who wins.
+  controller::LogEnds reports;
+  for (const wire::BrokerInfo& broker : cluster.brokers()) {
+    roster.add(broker.id, broker.epoch, broker.stopping ? Standing::stopping : Standing::live);
+    reports[broker.id] = {};
+  }
+  for (const auto& [name, topic] : cluster.topics()) {
+    for (const wire::PartitionState& state : topic.partitions) {
+      if (state.leader.valid() || !wire::contains(state.replicas, settings.broker_id)) continue;
+      const auto next =
+          controller::reconsider(state, {.behaves_like = settings.behaves_like}, roster, reports);
+      if (next && next->state.leader.valid()) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace faultline::broker

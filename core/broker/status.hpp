@@ -8,6 +8,14 @@ namespace faultline::log {
 class LogStore;
 }
 
+namespace faultline::replication {
+class ClusterImage;
+}
+
+namespace faultline {
+struct BrokerSettings;
+}
+
 namespace faultline::broker {
 
 struct Node;
@@ -39,5 +47,9 @@ struct Status {
 
 /// The parts of a Status that come from the cluster and the logs.
 Status survey(Node& node, log::LogStore& store);
+
+/// Whether one of the broker's partitions is offline although every broker that its election needs
+/// is there. The controller then gives it a leader within a few messages.
+bool awaits_election(const replication::ClusterImage& cluster, const BrokerSettings& settings);
 
 }  // namespace faultline::broker

@@ -119,6 +119,10 @@ std::optional<std::string> NodeFile::take_path(std::string_view name) {
                path->find(" #") != std::string::npos)) {
     refuse(name, "expected a path with no quotes or comment, found " + quote(*path));
   }
+  // Taken as written, these would make a directory called "~" or "${DATA}".
+  if (path && (path->starts_with('~') || path->find("${") != std::string::npos)) {
+    refuse(name, quote(*path) + " is not expanded as by a shell; write the path in full");
+  }
   return path;
 }
 

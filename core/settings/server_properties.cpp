@@ -100,6 +100,17 @@ void refuse_old_addresses(NodeFile& file, bool has_listeners) {
   }
 }
 
+void warn_of_unmet_defaults(NodeFile& file, const BrokerSettings& broker) {
+  if (broker.topic_defaults.cleanup_policy != CleanupPolicy::delete_only) {
+    file.warn("log.cleanup.policy", "logs are not compacted, so a key's older records stay");
+  }
+  if (broker.zookeeper_connect.empty() && broker.default_replication_factor > 1) {
+    file.warn("default.replication.factor",
+              "with ZooKeeper embedded there is one broker, so a topic that takes this default "
+              "cannot be created");
+  }
+}
+
 }  // namespace
 
 Result<ServerProperties, SettingError> read_server_properties(Properties properties) {
@@ -126,6 +137,7 @@ Result<ServerProperties, SettingError> read_server_properties(Properties propert
   auto broker = parse_broker_settings(file.take_modelled(), identity);
   if (file.error()) return *file.error();
   if (!broker) return broker.error();
+  warn_of_unmet_defaults(file, *broker);
   return ServerProperties{std::move(*broker), monitor, file.warnings()};
 }
 

@@ -106,11 +106,6 @@ class Fixtures(NodeTest):
         payments = (broker.data / f"payments-0/{0:020}.log").read_bytes()
         zookeeper.restart()
         broker.restart()
-        # A broker is ready a moment before it is given its leaderships.
-        not_leader = (6, -1)
-        broker.wait_for(
-            lambda: produce_batch(broker, "payments", payments) != not_leader, "a leader"
-        )
         # A retry is still known. This comes first, since old producers expire 30 s after a start.
         self.assertEqual(produce_batch(broker, "payments", payments), (0, 0))
 

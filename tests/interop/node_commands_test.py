@@ -17,6 +17,7 @@ from nodes import (
     NodeTest,
     Process,
     ZooKeeper,
+    ensemble,
     free_port,
     wait_until,
 )
@@ -98,6 +99,11 @@ class BrokerCommand(CommandTest):
         Kcat(east.address).produce("orders", ["a"])
         self.assertEqual(Kcat(west.address).metadata()["topics"], [])
 
+    def test_after_a_kill_it_leads_its_partitions_by_the_time_it_is_ready(self):
+        broker = self.start_broker(settings={"num.partitions": 200})
+        Kcat(broker.address).produce("orders", ["a"])
+        self.assertEqual(broker.restart().metrics()["leaders"], 200)
+
     def test_a_wish_for_tls_stops_the_start_and_shows_no_secret(self):
         broker = Broker(self.folder, settings={"ssl.keystore.password": "hunter2"})
         self.assert_refused(broker, "ssl.keystore.password", "TLS")
@@ -141,6 +147,8 @@ class BrokerCommand(CommandTest):
         broker = self.own(Broker(self.folder, zookeeper=f"{HOST}:{free_port()}")).start()
         broker.wait_for(lambda: broker.get("/ready")[0] == 503, "an answer")
         self.assertEqual(broker.metrics()["ready"], 0)
+        missing = f"still waiting for ZooKeeper at {broker.settings['zookeeper.connect']}"
+        broker.wait_for(lambda: missing in broker.log(), "a warning")
         self.assertEqual(broker.stop(), 0)
 
     def test_the_metrics_port_outlasts_bad_and_silent_callers(self):
@@ -179,6 +187,10 @@ class ZooKeeperCommand(CommandTest):
         wait_until(lambda: last.get("/ready")[0] == 503, "the last server to give up")
         leader.restart()
         last.wait_ready()
+
+    def test_a_server_without_a_quorum_says_so(self):
+        server = self.own(ensemble(self.folder, 3)[0]).start()
+        server.wait_for(lambda: "takes 2 of the 3 servers" in server.log(), "a warning")
 
     def test_old_logs_and_snapshots_are_purged(self):
         server = self.own(ZooKeeper(self.folder, settings={"autopurge.snapRetainCount": 3}))

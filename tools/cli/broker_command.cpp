@@ -37,6 +37,14 @@ bool lock_has_to_wait(Disk& disk, const BrokerSettings& broker) {
          !disk.exists(broker.log_dir + "/.lock");
 }
 
+std::string describe_zookeeper(const BrokerSettings& broker) {
+  std::string servers;
+  for (const Endpoint& server : broker.zookeeper_connect) servers += fmt::format(",{}", server);
+  return fmt::format(
+      "ZooKeeper at {}; check zookeeper.connect, and that a majority of its servers run",
+      servers.substr(1));
+}
+
 /// A ZooKeeper for one broker, on a loopback port that only that broker is told. It has a thread of
 /// its own, so that a broker busy with recovery keeps its session.
 class EmbeddedZooKeeper {
@@ -127,7 +135,12 @@ ExitCode broker_command(const NodeArguments& arguments) {
     zookeeper.emplace(loop, embedded_directory(settings), arguments.log_level);
     settings.zookeeper_connect = {zookeeper->endpoint()};
   }
-  broker.emplace(runtime, settings, take_lock);
+  std::optional<std::string> obstacle = describe_zookeeper(settings);
+  const Handle warning = warn_if_kept_waiting(runtime, [&] { return obstacle; });
+  broker.emplace(runtime, settings, [&] {
+    obstacle.reset();
+    take_lock();
+  });
   const auto line = [&] {
     return fmt::format(
         "broker {} is ready on {}, with its data in {} and metrics at http://{}/metrics",

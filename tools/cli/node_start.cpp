@@ -51,6 +51,13 @@ host::DirectoryLock lock_directory(const std::string& directory) {
   return std::move(*lock);
 }
 
+Handle warn_if_kept_waiting(Runtime& runtime,
+                            std::function<std::optional<std::string>()> obstacle) {
+  return runtime.clock().after(3s, [&runtime, find = std::move(obstacle)] {
+    if (const auto found = find()) runtime.log(LogLevel::warning, "still waiting for {}", *found);
+  });
+}
+
 ExitCode serve_node(host::EventLoop& loop, Service& node, const Announcement& announcement) {
   loop.on_stop_signal([&node] { node.stop(); });
   const bool started = loop.run_until(announcement.ready);

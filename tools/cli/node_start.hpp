@@ -23,6 +23,9 @@ Endpoint open_monitor(monitoring::Monitor& monitor, const MonitorAddress& addres
 
 host::DirectoryLock lock_directory(const std::string& directory);
 
+/// Logs the obstacle, if there is one a few seconds from now: a node waits for others without end.
+Handle warn_if_kept_waiting(Runtime& runtime, std::function<std::optional<std::string>()> obstacle);
+
 struct Announcement {
   std::function<bool()> ready;
   std::function<std::string()> line;

@@ -38,6 +38,11 @@ ExitCode zookeeper_command(const NodeArguments& arguments) {
 
   lock = lock_directory(settings.data_dir);
   server.emplace(runtime, settings);
+  const Handle warning = warn_if_kept_waiting(runtime, [&]() -> std::optional<std::string> {
+    if (ready()) return std::nullopt;
+    return fmt::format("a quorum, which takes {} of the {} servers", settings.peers.size() / 2 + 1,
+                       settings.peers.size());
+  });
   const auto line = [&] {
     return fmt::format(
         "zookeeper {} is ready on {}:{}, with its data in {} and metrics at http://{}/metrics",

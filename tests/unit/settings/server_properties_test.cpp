@@ -112,11 +112,21 @@ TEST(ServerProperties, WhatAsksForProtectionOrRemoteStorageIsRefused) {
             "accepted");
 }
 
+TEST(ServerProperties, DefaultsThatWillNotBeMetGetAWarning) {
+  EXPECT_THAT(broker_file("log.cleanup.policy=compact").warnings,
+              ElementsAre(HasSubstr("not compacted")));
+  const std::string replicated = "broker.id=1\ndefault.replication.factor=3\n";
+  EXPECT_THAT(broker_file(replicated).warnings, ElementsAre(HasSubstr("there is one broker")));
+  EXPECT_THAT(broker_file(replicated + "zookeeper.connect=one").warnings, IsEmpty());
+}
+
 TEST(ServerProperties, WhatCannotWorkIsRefusedByName) {
   const std::string names = "\nlistener.security.protocol.map=A:PLAINTEXT,B:PLAINTEXT";
   for (const auto& [text, refusal] : std::vector<std::pair<std::string, std::string>>{
            {"log.dirs=/a,/b", "log.dirs: names 2 directories"},
            {"log.dirs=/a  # fast disk", "log.dirs: expected a path"},
+           {"log.dirs=~/kafka", "log.dirs: \"~/kafka\" is not expanded"},
+           {"log.dirs=${DATA}/kafka", "log.dirs: \"${DATA}/kafka\" is not expanded"},
            {"log.dir=\"/a\"", "log.dir: expected a path"},
            {"listeners=localhost:9092", "listeners: expected NAME://HOST:PORT"},
            {"listeners=PLAINTEXT://a:65536", "listeners: the port of"},
