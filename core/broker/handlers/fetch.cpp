@@ -29,6 +29,11 @@ void serve_fetch(Node& node, Caller& caller, wire::FetchRequest& request) {
       return caller.hang_up("a Fetch request has an overlong topic name");
     }
   }
+  // As if Kafka's cache of sessions had evicted this one.
+  if (request.session_epoch > wire::initial_fetch_session_epoch &&
+      node.runtime.perturbed("broker.fetch-session-is-lost")) {
+    return caller.reply<wire::FetchRequest>({.error_code = ErrorCode::fetch_session_id_not_found});
+  }
   const bool committed_only = request.isolation_level == wire::IsolationLevel::read_committed;
   Callback<wire::FetchResponse> reply = [&node, &caller,
                                          committed_only](wire::FetchResponse response) {
@@ -51,7 +56,13 @@ Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica
                             .epoch = log.epoch_at(log.start_offset())};
   }
   if (wanted == wire::latest_timestamp) {
-    if (!leader.watermark_is_current()) return ErrorCode::offset_not_available;
+    if (!leader.watermark_is_current()) {
+      node.runtime.probe("broker.latest-offset-withheld");
+      return ErrorCode::offset_not_available;
+    }
+    if (node.runtime.perturbed("broker.offset-is-not-available")) {
+      return ErrorCode::offset_not_available;
+    }
     node.runtime.observe(event::LatestOffsetServed{node.settings.broker_id, leader.name(),
                                                    leader.leader_epoch(), leader.high_watermark()});
     return log::TimedOffset{.offset = leader.high_watermark(), .epoch = leader.leader_epoch()};

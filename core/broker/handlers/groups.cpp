@@ -15,6 +15,7 @@ const wire::BrokerInfo* coordinator_of(Node& node, const std::string& group) {
   }
   const auto* state =
       node.cluster().partition(offsets_topic, group::partition_for(group, partitions));
+  if (!state->leader.valid()) node.runtime.probe("broker.coordinator-is-offline");
   return node.cluster().broker(state->leader);
 }
 

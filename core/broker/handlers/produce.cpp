@@ -35,9 +35,13 @@ bool codec_is_too_new(const Payload& records, std::int16_t version) {
 }
 
 /// Appends to one partition, and fills in `outcome` now or once the records may be acknowledged.
-void produce_to(replication::Replica& leader, Payload records, Acks acks, Caller& caller,
-                const std::shared_ptr<PendingProduce>& pending,
+void produce_to(Runtime& runtime, replication::Replica& leader, Payload records, Acks acks,
+                Caller& caller, const std::shared_ptr<PendingProduce>& pending,
                 ProduceResponse::Partition& outcome) {
+  if (runtime.perturbed("broker.produce-is-refused")) {
+    outcome.error_code = ErrorCode::not_leader_or_follower;
+    return;
+  }
   outcome.log_start_offset = leader.log().start_offset();
   const auto appended = leader.append(std::move(records), acks);
   if (!appended) {
@@ -49,6 +53,7 @@ void produce_to(replication::Replica& leader, Payload records, Acks acks, Caller
   if (acks == Acks::none || (acks == Acks::leader && !leader.log().awaits_flush())) return;
 
   outcome.error_code = ErrorCode::request_timed_out;  // unless the wait ends first
+  if (acks == Acks::all && runtime.perturbed("broker.produce-times-out-after-append")) return;
   ++pending->waiting;
   caller.scope().keep(
       leader.await(appended->end, acks, [&caller, pending, &outcome](ErrorCode error) {
@@ -75,8 +80,9 @@ void serve_produce(Node& node, Caller& caller, ProduceRequest& request) {
       } else if (codec_is_too_new(records, caller.version())) {
         outcome.error_code = ErrorCode::unsupported_compression_type;
       } else if (const auto leader = node.replicas.leader_of({topic, index})) {
-        produce_to(**leader, std::move(records), acks, caller, pending, outcome);
+        produce_to(node.runtime, **leader, std::move(records), acks, caller, pending, outcome);
       } else {
+        node.runtime.probe("broker.produce-finds-no-leader");
         outcome.error_code = leader.error();
       }
       pending->any_refused |= !outcome.base_offset.valid();
@@ -85,13 +91,16 @@ void serve_produce(Node& node, Caller& caller, ProduceRequest& request) {
   }
 
   if (acks == Acks::none) {
+    if (!pending->any_refused) return caller.reply_nothing();
     // Closing the connection is the only way to make such a producer refresh its metadata.
-    return pending->any_refused ? caller.hang_up("a write with acks=0 was refused")
-                                : caller.reply_nothing();
+    node.runtime.probe("broker.acks-zero-write-refused");
+    return caller.hang_up("a write with acks=0 was refused");
   }
   if (pending->waiting == 0) return caller.reply<ProduceRequest>(pending->response);
-  caller.set_timeout(request.timeout_ms,
-                     [&caller, pending] { caller.reply<ProduceRequest>(pending->response); });
+  caller.set_timeout(request.timeout_ms, [&node, &caller, pending] {
+    node.runtime.probe("broker.produce-timed-out");
+    caller.reply<ProduceRequest>(pending->response);
+  });
 }
 
 void serve_init_producer_id(Node& node, Caller& caller, wire::InitProducerIdRequest& request) {
