@@ -56,6 +56,7 @@ void Broker::serve() {
   if (listen(settings_.listener, settings_.advertised_listener, Audience::clients) &&
       listen(settings_.inter_broker_listener, settings_.advertised_inter_broker_listener,
              Audience::brokers)) {
+    if (runtime_.has(Defect::last_replica_standing)) return membership_->enter(BrokerEpoch(0));
     membership_->enter(store_->clean_shutdown_epoch());
   }
 }

@@ -17,6 +17,7 @@ void Handover::ask() {
     const bool answered = response && response->error_code == wire::ErrorCode::none;
     if (answered && response->partitions_left == 0) return done_();
     if (--attempts_left_ <= 0) {
+      node_.runtime.probe("broker.stops-without-handover");
       node_.runtime.log(LogLevel::warning, "stopping without a full handover: {}",
                         answered ? "some partitions have no other replica in sync"
                                  : "the controller does not answer");

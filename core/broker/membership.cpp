@@ -37,6 +37,7 @@ void Membership::open_session() {
       [this](zookeeper::SessionEvent event) {
         if (event.type != zookeeper::SessionEvent::Type::expired) return;
         runtime_.log(LogLevel::warning, "the ZooKeeper session has expired; registering anew");
+        runtime_.probe("broker.session-expires");
         end_session();
         open_session();
       },

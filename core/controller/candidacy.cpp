@@ -31,6 +31,8 @@ void Candidacy::look() {
   step_ = zookeeper_.exists(znode::controller, zookeeper::Watch::yes, [this](const auto& seat) {
     if (!seat && seat.error() != zookeeper::Error::no_node) return retry_.later();
     const bool ours = seat && seat->ephemeral_owner == zookeeper_.session();
+    if (!ours && controller_) runtime_.probe("controller.finds-its-seat-gone");
+    if (ours && !controller_) runtime_.probe("controller.claims-its-own-seat");
     if (!ours) step_down();
     if (!seat || (ours && !controller_)) read_epoch(ours);
   });

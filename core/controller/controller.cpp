@@ -18,7 +18,7 @@ Controller::Controller(Runtime& runtime, zookeeper::Client& zookeeper,
       settings_(settings),
       term_(term),
       on_failure_(std::move(on_failure)),
-      reader_(zookeeper, settings.topic_defaults, view_),
+      reader_(zookeeper, settings.topic_defaults, view_, runtime.defect()),
       rebalance_(runtime.clock(), [this] {
         requests_.rebalance_leaders = true;
         rebalance_.start(settings_.leader_imbalance_check_interval);
@@ -150,12 +150,14 @@ void Controller::on_loaded() {
 }
 
 void Controller::reconcile_soon() {
-  if (!step_.pending()) step_ = runtime_.clock().soon([this] { reconcile(); });
+  if (step_.pending()) return;
+  step_ = runtime_.clock().after(runtime_.perturbing_delay("broker.controller-is-busy"),
+                                 [this] { reconcile(); });
 }
 
 void Controller::reconcile() {
   if (std::exchange(registrations_stale_, false)) return reread_registrations();
-  Plan plan = make_plan(view_, requests_, settings_.behaves_like);
+  Plan plan = make_plan(view_, requests_, settings_.behaves_like, runtime_.defect());
   if (plan.empty()) return settle();
   commit(std::move(plan));
 }
@@ -166,8 +168,10 @@ void Controller::reread_registrations() {
         if (problem) return fail(*problem);
         for (const wire::BrokerInfo& broker : before) {
           const auto now = view_.registrations.find(broker.id);
-          if (now != view_.registrations.end() && now->second.broker.epoch == broker.epoch)
-            continue;
+          if (now != view_.registrations.end()) {
+            if (now->second.broker.epoch == broker.epoch) continue;
+            runtime_.probe("controller.broker-bounced-between-reads");
+          }
           runtime_.log(LogLevel::info, "broker {} has left the cluster", broker.id);
           runtime_.observe(event::BrokerLost{broker.id});
         }
@@ -177,7 +181,11 @@ void Controller::reread_registrations() {
 
 void Controller::commit(Plan plan) {
   for (const auto& [topic, decision] : plan.partitions) {
+    if (!decision.state.leader.valid()) runtime_.probe("controller.partition-goes-offline");
+    if (!decision.state.eligible.empty()) runtime_.probe("controller.eligible-replicas-kept");
+    if (!decision.state.struck.empty()) runtime_.probe("controller.unclean-replica-struck");
     if (!decision.unclean) continue;
+    runtime_.probe("controller.unclean-election");
     const TopicPartition partition{topic, decision.state.index};
     runtime_.log(LogLevel::warning, "{}: electing broker {}, which may lack committed records",
                  partition, decision.state.leader);
@@ -186,8 +194,14 @@ void Controller::commit(Plan plan) {
   }
   runtime_.charge(Work::partition, plan.partitions.size());
   auto writes = writes_for(plan, view_, term_);
+  if (runtime_.has(Defect::zombie_controller)) writes.erase(writes.begin());
   step_ = zookeeper_.multi(std::move(writes), [this, plan = std::move(plan)](const auto& results) {
-    if (!results) return fail(fmt::format("a write failed: {}", name(results.error().code)));
+    if (!results) {
+      const zookeeper::Error error = results.error().code;
+      if (error == zookeeper::Error::bad_version) runtime_.probe("controller.write-is-fenced");
+      if (error == zookeeper::Error::connection_loss) runtime_.probe("controller.write-in-doubt");
+      return fail(fmt::format("a write failed: {}", name(error)));
+    }
     apply(plan, view_, requests_);
     for (const auto& change : plan.partitions) report(change.topic, change.decision.state);
     tell_brokers();

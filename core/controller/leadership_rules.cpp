@@ -150,8 +150,9 @@ PartitionState consider_proposal(PartitionState partition, const wire::IsrPropos
                                  const Rules& rules, const Roster& roster) {
   const auto admissible = [&](BrokerId member) {
     if (contains(partition.isr, member)) return true;
-    return member == proposal.joiner && contains(partition.replicas, member) &&
-           roster.live_as(member, proposal.joiner_epoch);
+    if (member != proposal.joiner || !contains(partition.replicas, member)) return false;
+    if (rules.defect == Defect::stale_isr_expansion) return roster.live(member);
+    return roster.live_as(member, proposal.joiner_epoch);
   };
   if (contains(proposal.isr, partition.leader) && std::ranges::all_of(proposal.isr, admissible)) {
     set_isr(partition, proposal.isr, rules);

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/runtime/defect.hpp"
 #include "core/settings/broker_settings.hpp"
 #include "core/wire/cluster.hpp"
 #include "core/wire/messages/propose_isr.hpp"
@@ -45,6 +46,7 @@ struct Rules {
   bool unclean_election = false;
   /// Whether to hand leadership back to the preferred replica.
   bool rebalance = false;
+  Defect defect = Defect::none;
 };
 
 /// What the struck replicas of an offline partition have reported since it went offline.

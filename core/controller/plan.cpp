@@ -28,10 +28,11 @@ Standing standing_of(const Registration& registration, const View& view, const R
 
 class Planner {
  public:
-  Planner(const View& view, const Requests& requests, BehavesLike behaves_like)
+  Planner(const View& view, const Requests& requests, BehavesLike behaves_like, Defect defect)
       : view_(view),
         requests_(requests),
         behaves_like_(behaves_like),
+        defect_(defect),
         roster_(make_roster(view, requests)) {}
 
   Plan plan() && {
@@ -78,7 +79,8 @@ class Planner {
     const Rules rules{.min_isr = std::min(min_isr, current.replicas.size()),
                       .behaves_like = behaves_like_,
                       .unclean_election = topic.settings.unclean_leader_election_enable,
-                      .rebalance = requests_.rebalance_leaders};
+                      .rebalance = requests_.rebalance_leaders,
+                      .defect = defect_};
 
     std::optional<Decision> decision;
     if (!current.partition_epoch.valid()) {
@@ -142,6 +144,7 @@ class Planner {
   const View& view_;
   const Requests& requests_;
   BehavesLike behaves_like_;
+  Defect defect_;
   Roster roster_;
   Plan plan_;
   std::size_t room_ = max_partitions_per_plan;
@@ -191,8 +194,9 @@ std::vector<wire::BrokerInfo> known_brokers(const View& view, const Requests& re
   return brokers;
 }
 
-Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like) {
-  return Planner(view, requests, behaves_like).plan();
+Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like,
+               Defect defect) {
+  return Planner(view, requests, behaves_like, defect).plan();
 }
 
 void apply(const Plan& plan, View& view, Requests& requests) {

@@ -67,7 +67,8 @@ Roster make_roster(const View& view, const Requests& requests);
 /// The brokers whose registrations are handled, by id.
 std::vector<wire::BrokerInfo> known_brokers(const View& view, const Requests& requests);
 
-Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like);
+Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like,
+               Defect defect = Defect::none);
 
 /// Once ZooKeeper has taken the plan.
 void apply(const Plan& plan, View& view, Requests& requests);

@@ -23,18 +23,21 @@ void Registrar::create_znode() {
   const std::string data = znode::format_registration(registration_, runtime_.clock().wall_time());
   step_ =
       zookeeper_.create(path_, data, zookeeper::CreateMode::ephemeral, [this](const auto& made) {
-        // What exists may be an earlier attempt of ours whose reply was lost (KAFKA-1387).
-        if (made || made.error() == zookeeper::Error::node_exists) return check_owner();
+        if (made || made.error() == zookeeper::Error::node_exists) return check_owner(!made);
         retry_.later();
       });
 }
 
-void Registrar::check_owner() {
-  step_ = zookeeper_.exists(path_, zookeeper::Watch::yes, [this](const auto& stat) {
+void Registrar::check_owner(bool collided) {
+  step_ = zookeeper_.exists(path_, zookeeper::Watch::yes, [this, collided](const auto& stat) {
     if (!stat) return retry_.later();
+    // What was there may be an earlier attempt of ours whose reply was lost (KAFKA-1387).
+    if (collided && runtime_.has(Defect::own_ephemeral_conflict)) return;
     if (stat->ephemeral_owner == zookeeper_.session()) {
+      if (collided) runtime_.probe("controller.registration-meets-itself");
       return on_registered_(BrokerEpoch(stat->czxid.value));
     }
+    runtime_.probe("controller.registration-waits-for-old-session");
     runtime_.log(LogLevel::warning,
                  "broker {} is still registered under another ZooKeeper session; waiting for it to "
                  "expire, which it will not if a second broker has this id",

@@ -19,7 +19,7 @@ class Registrar {
 
  private:
   void create_znode();
-  void check_owner();
+  void check_owner(bool collided);
 
   Runtime& runtime_;
   zookeeper::Client& zookeeper_;

@@ -12,6 +12,13 @@ BrokerId broker_named(const std::string& name) {
   return BrokerId(static_cast<std::int32_t>(znode::parse_number(name).value_or(-1)));
 }
 
+/// Compares two lists of brokers by their ids alone.
+void keep_those_known(std::map<BrokerId, Registration>& found, const View& view) {
+  for (const auto& [id, known] : view.registrations) {
+    if (found.contains(id)) found[id] = known;
+  }
+}
+
 }  // namespace
 
 Handle ViewReader::read_all(Done done) {
@@ -106,6 +113,7 @@ void ViewReader::finish_read(const std::string& path, std::string_view problem) 
     return done_(fmt::format("cannot read {}: {}", path, problem));
   }
   if (--outstanding_ > 0) return;
+  if (defect_ == Defect::missed_broker_bounce) keep_those_known(registrations_, view_);
   view_.registrations = std::exchange(registrations_, {});
   ++view_.revision;
   done_(std::nullopt);

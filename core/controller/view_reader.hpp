@@ -15,8 +15,9 @@ class ViewReader {
   /// Gets what went wrong, or nothing. After a failure the view is of no use.
   using Done = Callback<std::optional<std::string>>;
 
-  ViewReader(zookeeper::Client& zookeeper, const TopicSettings& topic_defaults, View& view)
-      : zookeeper_(zookeeper), topic_defaults_(topic_defaults), view_(view) {}
+  ViewReader(zookeeper::Client& zookeeper, const TopicSettings& topic_defaults, View& view,
+             Defect defect)
+      : zookeeper_(zookeeper), topic_defaults_(topic_defaults), view_(view), defect_(defect) {}
 
   /// One read at a time. Both leave a watch on the list of brokers.
   Handle read_all(Done done);
@@ -38,6 +39,7 @@ class ViewReader {
   zookeeper::Client& zookeeper_;
   const TopicSettings& topic_defaults_;
   View& view_;
+  Defect defect_;
   std::map<BrokerId, Registration> registrations_;
   std::size_t outstanding_ = 0;
   Done done_;

@@ -14,7 +14,8 @@ struct Term {
   std::int32_t znode_version = 0;
 };
 
-/// The multi that carries out a plan. It fails as a whole once the term is over (KAFKA-6082).
+/// The multi that carries out a plan. Its first operation makes it fail as a whole once the term
+/// is over (KAFKA-6082).
 std::vector<zookeeper::Op> writes_for(const Plan& plan, const View& view, Term term);
 
 }  // namespace faultline::controller

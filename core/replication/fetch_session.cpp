@@ -21,7 +21,7 @@ Answer answer_from(Replica& replica) {
 }
 
 /// Why the leader cannot go on from where the fetcher stands, if it cannot.
-std::optional<Answer> check_position(Replica& replica,
+std::optional<Answer> check_position(Runtime& runtime, Replica& replica,
                                      const wire::FetchRequest::Partition& wanted) {
   const log::Log& log = replica.log();
   Answer out_of_range{.error_code = wire::ErrorCode::offset_out_of_range,
@@ -33,8 +33,13 @@ std::optional<Answer> check_position(Replica& replica,
     // Retention has taken that epoch, so nothing that the fetcher holds can be vouched for.
     const bool forgotten = log.start_offset() > Offset(0) &&
                            wanted.last_fetched_epoch < log.epoch_at(log.start_offset());
-    if (forgotten) return out_of_range;
-    if (epoch < wanted.last_fetched_epoch || end < wanted.fetch_offset) {
+    if (forgotten) {
+      runtime.probe("replication.fetcher-holds-a-forgotten-epoch");
+      return out_of_range;
+    }
+    const bool never_had =
+        epoch < wanted.last_fetched_epoch && !runtime.has(Defect::single_epoch_truncation);
+    if (never_had || end < wanted.fetch_offset) {
       Answer diverged = answer_from(replica);
       diverged.diverging_epoch = {epoch, end};
       return diverged;
@@ -116,10 +121,11 @@ void FetchSession::forget(const std::vector<wire::FetchRequest::ForgottenTopic>&
 void FetchSession::check(Entry& entry) {
   entry.unlink();
   entry.replica = nullptr;
+  if (runtime_.has(Defect::unfenced_fetch) && follower_.valid()) drop_other_epochs(entry);
   const auto leader = replicas_.leader_of(*entry.name, entry.wanted.current_leader_epoch);
   if (!leader) {
     entry.refusal = {.error_code = leader.error()};
-  } else if (auto refusal = check_position(**leader, entry.wanted)) {
+  } else if (auto refusal = check_position(runtime_, **leader, entry.wanted)) {
     entry.refusal = std::move(*refusal);
   } else {
     entry.replica = *leader;
@@ -127,6 +133,12 @@ void FetchSession::check(Entry& entry) {
     if (!follower_.valid()) return;
     entry.replica->on_follower_fetch(follower_, follower_epoch_, entry.wanted.fetch_offset);
   }
+}
+
+void FetchSession::drop_other_epochs(Entry& entry) {
+  const auto replica = replicas_.find(*entry.name);
+  if (!replica || (*replica)->leader_epoch() == entry.wanted.current_leader_epoch) return;
+  entry.wanted.current_leader_epoch = entry.wanted.last_fetched_epoch = LeaderEpoch();
 }
 
 void FetchSession::add_news(Entry& entry) {
@@ -205,6 +217,7 @@ bool FetchSession::start_cold_read() {
     log::Log& log = entry->replica->log();
     // Once is enough: if the cache has no room for it, the read has to block.
     if (!log.cached(range) && !std::exchange(entry->prefetched, true)) {
+      runtime_.probe("replication.fetch-waits-for-the-disk");
       cold_read_ = log.prefetch(range, [this] { answer(); });
       return true;
     }

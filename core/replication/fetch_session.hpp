@@ -44,6 +44,8 @@ class FetchSession {
   wire::ErrorCode open_or_continue(const wire::FetchRequest& request);
   void forget(const std::vector<wire::FetchRequest::ForgottenTopic>& topics);
   void check(Entry& entry);
+  /// Only for Defect::unfenced_fetch: a fetch from another epoch goes on as if it named none.
+  void drop_other_epochs(Entry& entry);
   void add_news(Entry& entry);
 
   log::Range range_of(const Entry& entry) const;

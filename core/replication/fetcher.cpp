@@ -31,7 +31,10 @@ void Fetcher::remove(const TopicPartition& partition) {
   Followed* followed = find(partition);
   if (followed == nullptr) return;
   if (followed->unannounced) std::erase(unannounced_, followed);
-  if (flushing_ == followed) step_ = context_.runtime.clock().soon([this] { fetch(); });
+  if (flushing_ == followed) {
+    context_.runtime.probe("replication.leader-changes-during-flush");
+    step_ = context_.runtime.clock().soon([this] { fetch(); });
+  }
   to_forget_.push_back(partition);
   followed_.erase(partition);
 }
@@ -145,7 +148,9 @@ void Fetcher::on_response(Result<wire::FetchResponse> response) {
   session_id_ = response->session_id;
   session_epoch_ = wire::next_fetch_session_epoch(session_epoch_);
   if (session_id_ == wire::no_fetch_session) restart_session();
-  fetch();
+  const Duration pause = context_.runtime.perturbing_delay("broker.follower-fetch-waits");
+  if (pause == 0s) return fetch();
+  step_ = context_.runtime.clock().after(pause, [this] { fetch(); });
 }
 
 void Fetcher::wake_resting() {

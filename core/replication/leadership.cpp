@@ -3,17 +3,10 @@
 #include <algorithm>
 
 namespace faultline::replication {
-namespace {
 
-bool may_join_isr(BrokerId id, BrokerEpoch epoch, const std::vector<wire::BrokerInfo>& brokers) {
-  const auto broker = std::ranges::find(brokers, id, &wire::BrokerInfo::id);
-  return broker != brokers.end() && broker->epoch == epoch && !broker->stopping;
-}
-
-}  // namespace
-
-Leadership::Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now)
-    : isr_(state.isr), epoch_start_(epoch_start) {
+Leadership::Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now,
+                       Defect defect)
+    : isr_(state.isr), epoch_start_(epoch_start), defect_(defect) {
   for (const BrokerId replica : state.replicas) {
     if (replica != state.leader) followers_.push_back({.id = replica, .caught_up_at = now});
   }
@@ -61,6 +54,13 @@ bool Leadership::holds_watermark(const Follower& follower) const {
          follower.keeping_pace;
 }
 
+bool Leadership::may_join_isr(const Follower& follower,
+                              const std::vector<wire::BrokerInfo>& brokers) const {
+  const auto broker = std::ranges::find(brokers, follower.id, &wire::BrokerInfo::id);
+  if (broker == brokers.end() || broker->stopping) return false;
+  return broker->epoch == follower.epoch || defect_ == Defect::stale_isr_expansion;
+}
+
 std::optional<Offset> Leadership::commit_limit(Offset leader_end, std::size_t min_isr) const {
   if (isr_.size() < min_isr) return std::nullopt;
   Offset limit = leader_end;
@@ -95,11 +95,12 @@ bool Leadership::propose_expansion(Offset high_watermark,
                                    const std::vector<wire::BrokerInfo>& brokers) {
   // A new leader's watermark can lag what its predecessor committed; its epoch's start cannot
   // (KAFKA-7128).
-  const Offset required = std::max(high_watermark, epoch_start_);
+  const Offset required =
+      defect_ == Defect::early_isr_join ? high_watermark : std::max(high_watermark, epoch_start_);
   bool proposed = false;
   for (Follower& follower : followers_) {
     if (!follower.active || wire::contains(isr_, follower.id)) continue;
-    if (!may_join_isr(follower.id, follower.epoch, brokers)) {
+    if (!may_join_isr(follower, brokers)) {
       follower.keeping_pace = false;
     } else if (!proposal_ && follower.end >= required) {
       proposal_ = {.isr = isr_, .joiner = follower.id, .joiner_epoch = follower.epoch};

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/runtime/defect.hpp"
 #include "core/runtime/time.hpp"
 #include "core/wire/cluster.hpp"
 
@@ -19,7 +20,8 @@ struct Proposal {
 /// the high watermark may stand, and who should leave or join the ISR. It does no I/O.
 class Leadership {
  public:
-  Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now);
+  Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now,
+             Defect defect = Defect::none);
 
   Offset epoch_start() const { return epoch_start_; }
   const wire::BrokerIds& isr() const { return isr_; }
@@ -62,9 +64,11 @@ class Leadership {
   };
 
   bool holds_watermark(const Follower& follower) const;
+  bool may_join_isr(const Follower& follower, const std::vector<wire::BrokerInfo>& brokers) const;
 
   wire::BrokerIds isr_;
   Offset epoch_start_;
+  Defect defect_;
   std::vector<Follower> followers_;
   std::optional<Proposal> proposal_;
 };

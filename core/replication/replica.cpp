@@ -24,6 +24,7 @@ wire::LogEnd Replica::log_end() const {
 
 bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
   min_isr_ = std::min<std::size_t>(min_isr, state.replicas.size());
+  Runtime& runtime = context_.runtime;
   const bool newer = state.partition_epoch > partition_epoch_;
   const bool new_epoch = newer && state.leader_epoch != leader_epoch_;
   if (newer) partition_epoch_ = state.partition_epoch;
@@ -32,8 +33,14 @@ bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
     leader_ = state.leader;
     leader_epoch_ = state.leader_epoch;
     if (leader_ == context_.settings.broker_id) take_lead(state);
+    if (runtime.has(Defect::truncate_to_high_watermark) && !leads())
+      log_.truncate_to(high_watermark_);
   } else if (newer && leads()) {
+    if (leadership_->proposal() && leadership_->isr() == state.isr) {
+      runtime.probe("replication.isr-proposal-refused");
+    }
     leadership_->adopt(state.isr);
+    if (runtime.has(Defect::stuck_high_watermark)) return false;
   }
   // A smaller ISR can commit more, and no fetch may ever come to say so (KAFKA-13091).
   review_isr();
@@ -45,13 +52,15 @@ void Replica::resign() {
   lag_check_.stop();
   notify(ReplicaWatcher::Change::role);
   watchers_.clear();
+  if (!waiters_.empty()) context_.runtime.probe("replication.deposed-with-writes-waiting");
   for (Waiter& waiter : std::exchange(waiters_, {})) waiter.done(ErrorCode::not_leader_or_follower);
 }
 
 void Replica::take_lead(const wire::PartitionState& state) {
   Runtime& runtime = context_.runtime;
   log_.begin_epoch(leader_epoch_);
-  leadership_.emplace(state, log_.end_offset(), runtime.clock().now());
+  leadership_.emplace(state, log_.end_offset(), runtime.clock().now(), runtime.defect());
+  if (state.isr.size() < min_isr_) runtime.probe("replication.leads-under-min-isr");
   runtime.log(LogLevel::debug, "{}: leading epoch {} from offset {}", name(), leader_epoch_,
               log_.end_offset());
   runtime.observe(event::LeadershipTaken{leader_, name(), leader_epoch_, log_.end_offset()});
@@ -80,6 +89,7 @@ void Replica::watch_for_lag() {
 void Replica::check_lag() {
   const Instant cutoff = context_.runtime.clock().now() - context_.settings.replica_lag_time_max;
   if (leadership_->propose_shrink(log_.end_offset(), cutoff)) {
+    context_.runtime.probe("replication.laggard-leaves-isr");
     context_.runtime.log(LogLevel::info, "{}: followers lag; proposing an ISR of {}", name(),
                          leadership_->proposal()->isr.size());
     context_.on_proposal(*this);
@@ -94,13 +104,25 @@ std::optional<wire::IsrProposal> Replica::open_proposal() const {
 }
 
 ErrorCode Replica::check_leader(LeaderEpoch epoch) const {
-  if (epoch.valid() && epoch < leader_epoch_) return ErrorCode::fenced_leader_epoch;
-  if (epoch > leader_epoch_) return ErrorCode::unknown_leader_epoch;
+  if (epoch.valid() && epoch < leader_epoch_) {
+    context_.runtime.probe("replication.request-from-earlier-epoch");
+    return ErrorCode::fenced_leader_epoch;
+  }
+  if (epoch > leader_epoch_) {
+    context_.runtime.probe("replication.request-from-later-epoch");
+    return ErrorCode::unknown_leader_epoch;
+  }
   return leads() ? ErrorCode::none : ErrorCode::not_leader_or_follower;
+}
+
+bool Replica::watermark_is_current() const {
+  if (context_.runtime.has(Defect::end_offset_regresses)) return true;
+  return high_watermark_ >= leadership_->epoch_start();
 }
 
 Result<log::Appended, ErrorCode> Replica::append(Payload records, Acks acks) {
   if (acks == Acks::all && leadership_->isr().size() < min_isr_) {
+    context_.runtime.probe("replication.write-refused-under-min-isr");
     return ErrorCode::not_enough_replicas;
   }
   leadership_->before_append(log_.end_offset(), context_.runtime.clock().now());
@@ -150,6 +172,7 @@ ErrorCode Replica::follow(wire::FetchResponse::Partition fetched) {
   if (fetched.error_code == ErrorCode::offset_out_of_range && fetched.log_start_offset.valid()) {
     context_.runtime.log(LogLevel::warning, "{}: out of the leader's range; starting afresh at {}",
                          name(), fetched.log_start_offset);
+    context_.runtime.probe("replication.follower-starts-afresh");
     log_.restart_at(fetched.log_start_offset);
     set_high_watermark(log_.end_offset());
     return ErrorCode::none;
@@ -176,6 +199,9 @@ void Replica::truncate_at_divergence(const wire::FetchResponse::EpochEndOffset& 
   const Offset agreed = std::min(leaders.end_offset, own_end.valid() ? own_end : log_.end_offset());
   context_.runtime.log(LogLevel::info, "{}: diverged from the leader; truncating from {} to {}",
                        name(), log_.end_offset(), agreed);
+  context_.runtime.probe("replication.follower-truncates");
+  if (agreed < leaders.end_offset) context_.runtime.probe("replication.follower-lacks-the-epoch");
+  if (agreed < high_watermark_) context_.runtime.probe("replication.truncates-below-watermark");
   log_.truncate_to(agreed);
   set_high_watermark(std::clamp(high_watermark_, log_.start_offset(), log_.end_offset()));
 }
@@ -211,6 +237,7 @@ void Replica::release_waiters() {
   const bool enough = leadership_->isr().size() >= min_isr_;
   for (Waiter& waiter : released) {
     const bool too_few = waiter.need == Need::committed_by_enough && !enough;
+    if (too_few) context_.runtime.probe("replication.isr-shrank-after-append");
     waiter.done(too_few ? ErrorCode::not_enough_replicas_after_append : ErrorCode::none);
   }
 }

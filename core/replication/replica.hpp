@@ -77,7 +77,7 @@ class Replica {
   Handle await(Offset end, Acks acks, Callback<wire::ErrorCode> done);
   /// False until the watermark has reached the epoch's start: before that it can be lower than one
   /// that an earlier leader has shown (KIP-207).
-  bool watermark_is_current() const { return high_watermark_ >= leadership_->epoch_start(); }
+  bool watermark_is_current() const;
   /// Waits for watermark_is_current().
   Handle await_current_watermark(Callback<wire::ErrorCode> done);
   void on_follower_fetch(BrokerId follower, BrokerEpoch epoch, Offset end);

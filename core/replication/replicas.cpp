@@ -38,12 +38,22 @@ Replicas::Replicas(Runtime& runtime, const BrokerSettings& settings, log::LogSto
 
 void Replicas::handle(wire::UpdateClusterRequest update,
                       Callback<wire::UpdateClusterResponse> reply) {
-  if (update.broker_epoch != broker_epoch_) return reply({ErrorCode::stale_broker_epoch});
-  if (changing_topics_.pending()) return reply({ErrorCode::operation_not_attempted});
+  Runtime& runtime = context_.runtime;
+  if (update.broker_epoch != broker_epoch_) {
+    runtime.probe("replication.update-for-another-registration");
+    return reply({ErrorCode::stale_broker_epoch});
+  }
+  if (changing_topics_.pending() || runtime.perturbed("broker.cluster-update-is-put-off")) {
+    return reply({ErrorCode::operation_not_attempted});
+  }
   switch (cluster_.fit_of(update)) {
-    case ClusterImage::Fit::deposed: return reply({ErrorCode::stale_controller_epoch});
+    case ClusterImage::Fit::deposed:
+      runtime.probe("replication.update-from-deposed-controller");
+      return reply({ErrorCode::stale_controller_epoch});
     case ClusterImage::Fit::lacks_basis: return reply({ErrorCode::invalid_request});
-    case ClusterImage::Fit::overtaken: return reply(report_struck_replicas(update));
+    case ClusterImage::Fit::overtaken:
+      runtime.probe("replication.update-arrives-twice");
+      return reply(report_struck_replicas(update));
     case ClusterImage::Fit::next: break;
   }
   if (auto topics = other_topics(update, store_.topic_ids())) {
@@ -163,6 +173,7 @@ wire::UpdateClusterResponse Replicas::report_struck_replicas(
         continue;
       const auto found = replicas_.find({topic.name, state.index});
       if (found == replicas_.end() || found->second.leader_epoch() != state.leader_epoch) continue;
+      context_.runtime.probe("replication.struck-replica-reports");
       response.struck_replicas.push_back(
           {found->first, state.leader_epoch, found->second.log_end()});
     }

@@ -26,6 +26,7 @@ Health health_under(const Fault& fault) {
     case FaultKind::perturb:
     case FaultKind::packet_loss: return Health::hampered;
     case FaultKind::expire_session:
+    case FaultKind::depose:
     case FaultKind::clock_jump:
     case FaultKind::corrupt:
     case FaultKind::reset_connections: break;

@@ -7,6 +7,20 @@ namespace {
 
 constexpr std::int64_t epoch_of_zxid(std::int64_t zxid) { return zxid >> 32; }
 
+/// /controller_epoch holds one, and a partition's state names the one that wrote it.
+std::optional<std::int64_t> controller_epoch_in(const event::ZooKeeperNodeWritten& node) {
+  constexpr std::string_view key = R"("controller_epoch":)";
+  std::string_view digits = node.data;
+  if (!node.path.ends_with("/controller_epoch")) {
+    const std::size_t found = digits.find(key);
+    if (!node.path.ends_with("/state") || found == std::string_view::npos) return std::nullopt;
+    digits.remove_prefix(found + key.size());
+  }
+  std::int64_t epoch = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), epoch);
+  return epoch;
+}
+
 }  // namespace
 
 void CoordinationCheck::observe(const Event& event) {
@@ -99,7 +113,7 @@ void CoordinationCheck::on_session(const event::ZooKeeperSessionChanged& change)
 }
 
 void CoordinationCheck::on_write(const event::ZooKeeperNodeWritten& node) {
-  if (node.path.ends_with("/controller_epoch")) on_controller_epoch(node.data);
+  if (const auto epoch = controller_epoch_in(node)) on_controller_epoch(node.path, *epoch);
   if (node.owner == 0) return;
   ephemeral_owners_[std::string(node.path)] = node.owner;
   if (!sessions_.contains(node.owner)) {
@@ -109,12 +123,11 @@ void CoordinationCheck::on_write(const event::ZooKeeperNodeWritten& node) {
   }
 }
 
-void CoordinationCheck::on_controller_epoch(std::string_view text) {
-  std::int64_t epoch = 0;
-  std::from_chars(text.data(), text.data() + text.size(), epoch);
+void CoordinationCheck::on_controller_epoch(std::string_view path, std::int64_t epoch) {
   if (epoch < controller_epoch_) {
-    report("controller epoch", fmt::format("the controller epoch in ZooKeeper fell from {} to {}",
-                                           controller_epoch_, epoch));
+    report("controller epoch",
+           fmt::format("the controller epoch in ZooKeeper fell from {} to {}, in {}",
+                       controller_epoch_, epoch, path));
   }
   controller_epoch_ = epoch;
 }

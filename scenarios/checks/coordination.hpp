@@ -34,7 +34,7 @@ class CoordinationCheck final : public Check {
   void on_acknowledgement(const event::ZooKeeperWriteAcknowledged& write);
   void on_session(const event::ZooKeeperSessionChanged& change);
   void on_write(const event::ZooKeeperNodeWritten& node);
-  void on_controller_epoch(std::string_view text);
+  void on_controller_epoch(std::string_view path, std::int64_t epoch);
 
   std::int64_t head() const { return history_.empty() ? 0 : history_.rbegin()->first; }
   std::optional<std::int64_t> first_acknowledged_after(std::int64_t zxid) const;

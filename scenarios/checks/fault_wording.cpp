@@ -32,6 +32,7 @@ std::string onset_text(const Fault& fault, const std::vector<std::string>& nodes
     case FaultKind::wipe: return who + " killed and wiped";
     case FaultKind::pause: return who + " paused";
     case FaultKind::expire_session: return fmt::format("ZooKeeper session of {} closed", who);
+    case FaultKind::depose: return who + " deposed as controller";
     case FaultKind::clock_jump:
       return fmt::format("clock of {} jumps by {}", who, duration_text(fault.by));
     case FaultKind::network_partition:
@@ -70,6 +71,7 @@ std::string healing_text(const Fault& fault, const std::vector<std::string>& nod
     case FaultKind::disk_full:
     case FaultKind::disk_error: return fmt::format("disk of {} back to normal", who);
     case FaultKind::expire_session:
+    case FaultKind::depose:
     case FaultKind::clock_jump:
     case FaultKind::corrupt:
     case FaultKind::reset_connections: break;

@@ -34,7 +34,7 @@ class Cluster {
   virtual void restart(NodeIndex node) = 0;
   /// Puts `fault` in force on `nodes`, and returns what heals it. `peers` are the other ends of the
   /// links that a network fault acts on. `missed` hears, now or later, of each node that had no
-  /// session to expire or no connection to reset.
+  /// session to expire, no seat to lose or no connection to reset.
   virtual std::function<void()> apply(const Fault& fault, const NodeSet& nodes,
                                       const NodeSet& peers, const Missed& missed) = 0;
 

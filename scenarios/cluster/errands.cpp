@@ -1,6 +1,7 @@
 #include "scenarios/cluster/errands.hpp"
 
 #include "core/client/admin/admin.hpp"
+#include "core/controller/znodes.hpp"
 #include "scenarios/cluster/layout.hpp"
 
 namespace faultline::scenario {
@@ -101,6 +102,28 @@ class SessionExpiry final : public Errand {
   bool found_alive_ = false;
 };
 
+class Deposition final : public Errand {
+ public:
+  Deposition(Runtime& runtime, const zookeeper::ClientOptions& options)
+      : Errand(runtime),
+        deadline_(clock().after(options.session_timeout, [this] { fail("no quorum answered"); })),
+        client_(
+            runtime, options, [](zookeeper::SessionEvent) {}, [](const zookeeper::WatchEvent&) {}),
+        step_(client_.remove(controller::znode::controller, zookeeper::any_version,
+                             [this](zookeeper::Error error) { leave(error); })) {}
+
+ private:
+  void leave(zookeeper::Error error) {
+    deadline_.cancel();
+    step_ = client_.close(
+        [this, error] { error == zookeeper::Error::no_node ? fail(name(error)) : succeed(); });
+  }
+
+  Handle deadline_;
+  zookeeper::Client client_;
+  Handle step_;
+};
+
 }  // namespace
 
 std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenario,
@@ -111,6 +134,11 @@ std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenari
 
 std::unique_ptr<Service> expire_session(Runtime& runtime, zookeeper::ClientOptions options) {
   return std::make_unique<SessionExpiry>(runtime, std::move(options));
+}
+
+std::unique_ptr<Service> depose_controller(Runtime& runtime,
+                                           const zookeeper::ClientOptions& options) {
+  return std::make_unique<Deposition>(runtime, options);
 }
 
 }  // namespace faultline::scenario

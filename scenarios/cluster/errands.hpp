@@ -19,4 +19,9 @@ std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenari
 /// if the session was over already, or if the ensemble has no quorum for a session time-out.
 std::unique_ptr<Service> expire_session(Runtime& runtime, zookeeper::ClientOptions options);
 
+/// Deletes /controller, which forces an election. It fails if there is no controller, or if the
+/// ensemble has no quorum for a session time-out.
+std::unique_ptr<Service> depose_controller(Runtime& runtime,
+                                           const zookeeper::ClientOptions& options);
+
 }  // namespace faultline::scenario

@@ -29,6 +29,7 @@ bool can_hit(FaultKind kind, TargetKind target) {
       target == zookeeper || target == zookeeper_leader || target == zookeepers;
   switch (kind) {
     case FaultKind::stall: return target == consumer || target == clients;
+    case FaultKind::depose:
     case FaultKind::corrupt:
     case FaultKind::expire_session: return !is_client && !is_zookeeper;
     case FaultKind::wipe:

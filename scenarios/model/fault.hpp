@@ -18,6 +18,7 @@ enum class FaultKind : std::uint8_t {
   wipe,
   pause,
   expire_session,
+  depose,
   clock_jump,
   network_partition,
   slow_network,
@@ -36,8 +37,8 @@ std::string_view name(FaultKind kind);
 
 /// Whether a fault is over as soon as it has struck, whatever its `for`.
 constexpr bool is_instant(FaultKind kind) {
-  return kind == FaultKind::expire_session || kind == FaultKind::reset_connections ||
-         kind == FaultKind::corrupt;
+  return kind == FaultKind::expire_session || kind == FaultKind::depose ||
+         kind == FaultKind::reset_connections || kind == FaultKind::corrupt;
 }
 
 enum class TargetKind : std::uint8_t {

@@ -15,6 +15,7 @@ inline constexpr Named<FaultKind> fault_kinds[] = {
     {"wipe", FaultKind::wipe},
     {"pause", FaultKind::pause},
     {"expire-session", FaultKind::expire_session},
+    {"depose", FaultKind::depose},
     {"clock-jump", FaultKind::clock_jump},
     {"network-partition", FaultKind::network_partition},
     {"slow-network", FaultKind::slow_network},

@@ -12,6 +12,11 @@ namespace {
 constexpr double kills_at_a_disk_call = 1.0 / 3;
 constexpr std::uint64_t furthest_disk_call = 4;
 
+zookeeper::ClientOptions zookeeper_client_options(const ClusterSpec& cluster) {
+  return {.servers = zookeeper_servers(cluster),
+          .session_timeout = cluster.broker.zookeeper_session_timeout};
+}
+
 sim::Fault jump_clock(sim::Machine& machine, Duration by) {
   machine.jump_clock(by);
   return sim::Fault([&machine, by] { machine.jump_clock(-by); });
@@ -81,6 +86,10 @@ std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet&
     for (const NodeIndex node : nodes) expire_session_of(node, missed);
     return [] {};
   }
+  if (fault.kind == FaultKind::depose) {
+    for (const NodeIndex node : nodes) depose(node, missed);
+    return [] {};
+  }
   if (fault.kind == FaultKind::reset_connections) {
     reset_connections(nodes, peers, missed);
     return [] {};
@@ -98,7 +107,7 @@ std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet&
 }
 
 bool SimulatedCluster::at_rest() const {
-  return expiries_under_way_ == 0 && std::ranges::all_of(nodes_, &HostedNode::at_rest);
+  return errands_under_way_ == 0 && std::ranges::all_of(nodes_, &HostedNode::at_rest);
 }
 
 Payload SimulatedCluster::read_log(BrokerId broker, const TopicPartition& partition) const {
@@ -111,8 +120,7 @@ Payload SimulatedCluster::read_log(BrokerId broker, const TopicPartition& partit
   return segments;
 }
 
-void SimulatedCluster::run_errand(std::function<std::unique_ptr<Service>(Runtime&)> factory,
-                                  std::function<void(const sim::Exit&)> on_exit) {
+void SimulatedCluster::run_errand(Factory factory, std::function<void(const sim::Exit&)> on_exit) {
   sim::ProcessOptions options = logging_as(harness_name, stage_.options, simulation_);
   options.factory = std::move(factory);
   options.on_exit = std::move(on_exit);
@@ -167,17 +175,25 @@ sim::Fault SimulatedCluster::kill(HostedNode& node) {
 void SimulatedCluster::expire_session_of(NodeIndex broker, const Missed& missed) {
   const auto& session = nodes_[broker].session();
   if (!session) return missed(broker);
-  const ClusterSpec& cluster = stage_.scenario.cluster;
-  const zookeeper::ClientOptions options{
-      .servers = zookeeper_servers(cluster),
-      .session_timeout = cluster.broker.zookeeper_session_timeout,
-      .resume = *session};
-  ++expiries_under_way_;
-  run_errand([options](Runtime& runtime) { return expire_session(runtime, options); },
-             [this, broker, missed](const sim::Exit& exit) {
-               --expiries_under_way_;
-               if (exit.cause != sim::Exit::Cause::clean) missed(broker);
-             });
+  zookeeper::ClientOptions options = zookeeper_client_options(stage_.scenario.cluster);
+  options.resume = *session;
+  strike_by_errand(broker, missed,
+                   [options](Runtime& runtime) { return expire_session(runtime, options); });
+}
+
+void SimulatedCluster::depose(NodeIndex broker, const Missed& missed) {
+  if (broker != index_of(stage_.witness.state().controller())) return missed(broker);
+  strike_by_errand(broker, missed, [this](Runtime& runtime) {
+    return depose_controller(runtime, zookeeper_client_options(stage_.scenario.cluster));
+  });
+}
+
+void SimulatedCluster::strike_by_errand(NodeIndex node, const Missed& missed, Factory errand) {
+  ++errands_under_way_;
+  run_errand(std::move(errand), [this, node, missed](const sim::Exit& exit) {
+    --errands_under_way_;
+    if (exit.cause != sim::Exit::Cause::clean) missed(node);
+  });
 }
 
 void SimulatedCluster::reset_connections(const NodeSet& nodes, const NodeSet& peers,

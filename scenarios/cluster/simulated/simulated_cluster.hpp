@@ -30,8 +30,9 @@ class SimulatedCluster final : public Cluster {
   Payload read_log(BrokerId broker, const TopicPartition& partition) const override;
 
  private:
-  void run_errand(std::function<std::unique_ptr<Service>(Runtime&)> factory,
-                  std::function<void(const sim::Exit&)> on_exit);
+  using Factory = std::function<std::unique_ptr<Service>(Runtime&)>;
+
+  void run_errand(Factory factory, std::function<void(const sim::Exit&)> on_exit);
   void on_topics_created(const sim::Exit& exit);
 
   sim::Machines machines_of(const NodeSet& nodes) const;
@@ -39,6 +40,8 @@ class SimulatedCluster final : public Cluster {
   sim::Fault harm_node(const Fault& fault, HostedNode& node);
   sim::Fault kill(HostedNode& node);
   void expire_session_of(NodeIndex broker, const Missed& missed);
+  void depose(NodeIndex broker, const Missed& missed);
+  void strike_by_errand(NodeIndex node, const Missed& missed, Factory errand);
   void reset_connections(const NodeSet& nodes, const NodeSet& peers, const Missed& missed);
 
   sim::Simulation& simulation_;
@@ -49,7 +52,7 @@ class SimulatedCluster final : public Cluster {
   /// How creating the topics ended, and when.
   std::optional<sim::Exit> topic_creation_;
   Duration topics_created_at_{};
-  int expiries_under_way_ = 0;
+  int errands_under_way_ = 0;
   /// The parts of each fault that is in force.
   std::list<std::vector<sim::Fault>> faults_;
 };
