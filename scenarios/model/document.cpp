@@ -146,6 +146,11 @@ JsonNode& JsonNode::member(std::string_view name) {
   return *children.insert(found, {.key = std::string(name)});
 }
 
+void JsonNode::set(std::string_view name, JsonNode value) {
+  value.key = name;
+  member(name) = std::move(value);
+}
+
 void JsonNode::erase(std::string_view name) {
   std::erase_if(children, [name](const JsonNode& child) { return child.key == name; });
 }
@@ -155,6 +160,10 @@ Result<JsonNode, JsonError> parse_json(std::string_view text) {
   nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, /*strict=*/true,
                             /*ignore_comments=*/true);
   return builder.finish();
+}
+
+std::string string_literal(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string path_to_member(std::string_view path, std::string_view key) {

@@ -26,6 +26,7 @@ struct JsonNode {
   const JsonNode* find(std::string_view name) const;
   /// The member called `name`, added as a null if there was none.
   JsonNode& member(std::string_view name);
+  void set(std::string_view name, JsonNode value);
   void erase(std::string_view name);
 };
 
@@ -37,6 +38,9 @@ struct JsonError {
 
 /// Allows comments and a byte-order mark. Refuses a duplicated key, and a document over the limits.
 Result<JsonNode, JsonError> parse_json(std::string_view text);
+
+/// `text` in quotes, escaped. Bytes that are not UTF-8 become U+FFFD.
+std::string string_literal(std::string_view text);
 
 /// "faults[0].kind" from "faults[0]" and "kind". A key that would not print well is quoted.
 std::string path_to_member(std::string_view path, std::string_view key);

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "core/settings/text.hpp"
+#include "scenarios/model/defects.hpp"
 #include "scenarios/model/limits.hpp"
 #include "scenarios/model/overrides.hpp"
 #include "scenarios/model/sections.hpp"
 #include "scenarios/model/spellings.hpp"
 #include "scenarios/model/text_file.hpp"
+#include "scenarios/model/write.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -72,6 +74,48 @@ Scenario read_scenario(const Input& input) {
   return scenario;
 }
 
+Defect read_defect(const Input& input) {
+  const auto defect = input.find("defect");
+  return defect && defect->text() != "none" ? defect->choice("defect", defects) : Defect::none;
+}
+
+void apply_overrides(JsonNode& root, const std::vector<std::string>& overrides, InputSource& file) {
+  if (root.type != JsonNode::Type::object) Input(root, "", file).expected("an object");
+  for (const std::string& assignment : overrides) apply_override(root, assignment, file);
+}
+
+void inline_config_file(JsonNode& part, const std::vector<SettingOwner>& owners,
+                        InputSource& file) {
+  if (part.find("config_file") == nullptr) return;
+  const Input input(part, part.key, file);
+  const Config config(input, owners, read_library(input));
+  JsonNode settings{.type = JsonNode::Type::object};
+  for (const SettingOwner owner : owners) {
+    for (const auto& [setting, value] : config.properties(owner)) {
+      settings.set(setting, json_string(value));
+    }
+  }
+  part.erase("config_file");
+  part.set("config", std::move(settings));
+}
+
+void inline_config_files(JsonNode& root, InputSource& file) {
+  using enum SettingOwner;
+  constexpr Named<SettingOwner> owners[] = {
+      {"topics", topic}, {"producers", producer}, {"groups", consumer}};
+  for (JsonNode& section : root.children) {
+    if (section.key == "cluster") inline_config_file(section, {broker, zookeeper}, file);
+    if (const auto owner = value_in(owners, section.key)) {
+      for (JsonNode& part : section.children) inline_config_file(part, {*owner}, file);
+    }
+  }
+}
+
+void forget_overrides(JsonNode& node) {
+  node.set_by = {};
+  for (JsonNode& child : node.children) forget_overrides(child);
+}
+
 }  // namespace
 
 std::string checked_name(const Input& where, const std::string& name) {
@@ -83,25 +127,51 @@ std::string checked_name(const Input& where, const std::string& name) {
   return name;
 }
 
-Result<Loaded, LoadError> load(std::string_view text, const std::string& source,
-                               const std::vector<std::string>& overrides) {
+Result<JsonNode, LoadError> parse_file(std::string_view text, const std::string& source) {
   if (trim(text).empty()) return LoadError{source + ": the file is empty"};
   auto root = parse_json(text);
-  if (!root) {
-    const auto& [where, problem] = root.error();
-    return LoadError{fmt::format("{}: {}{}{}", source, where, where.empty() ? "" : ": ", problem)};
-  }
+  if (root) return std::move(*root);
+  const auto& [where, problem] = root.error();
+  return LoadError{fmt::format("{}: {}{}{}", source, where, where.empty() ? "" : ": ", problem)};
+}
+
+Result<Loaded, LoadError> load(std::string_view text, const std::string& source,
+                               const std::vector<std::string>& overrides) {
+  auto root = parse_file(text, source);
+  if (!root) return root.error();
+  return load_document(std::move(*root), source, overrides);
+}
+
+Result<Loaded, LoadError> load_document(JsonNode document, const std::string& source,
+                                        const std::vector<std::string>& overrides) {
   InputSource file{.name = source};
   try {
-    const Input input(*root, "", file);
-    if (!input.is(JsonNode::Type::object)) input.expected("an object");
-    for (const std::string& assignment : overrides) apply_override(*root, assignment, file);
-    Scenario scenario = read_scenario(input);
-    scenario.overrides = overrides;
-    return Loaded{std::move(scenario), std::move(file.warnings)};
+    apply_overrides(document, overrides, file);
+    const Input input(document, "", file);
+    Loaded loaded{.scenario = read_scenario(input),
+                  .defect = read_defect(input),
+                  .stamp = read_stamp(document, input)};
+    loaded.scenario.overrides = overrides;
+    loaded.warnings = std::move(file.warnings);
+    return loaded;
   } catch (const BadInput& mistake) {
     return LoadError{mistake.message};
   }
+}
+
+Result<JsonNode, LoadError> self_contained(std::string_view text, const std::string& source,
+                                           const std::vector<std::string>& overrides) {
+  auto root = parse_file(text, source);
+  if (!root) return root;
+  InputSource file{.name = source};
+  try {
+    apply_overrides(*root, overrides, file);
+    inline_config_files(*root, file);
+  } catch (const BadInput& mistake) {
+    return LoadError{mistake.message};
+  }
+  forget_overrides(*root);
+  return root;
 }
 
 Result<Loaded, LoadError> load_file(const std::string& path,

@@ -101,9 +101,7 @@ class Override {
   void put(JsonNode& parent, std::string_view key) const {
     need_object(parent);
     if (value_.type == Type::null) return parent.erase(key);
-    JsonNode& member = parent.member(key);
-    member = value_;
-    member.key = key;
+    parent.set(key, value_);
   }
 
   void put_setting(JsonNode& part, std::string_view setting) const {

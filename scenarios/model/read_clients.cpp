@@ -22,11 +22,6 @@ std::string read_client_name(const Input& client) {
   return name;
 }
 
-ClientDefaults read_library(const Input& client) {
-  const auto defaults = client.find("defaults");
-  return defaults ? defaults->choice("client library", client_libraries) : ClientDefaults::java;
-}
-
 std::string read_rack(const Input& client, const ClusterSpec& cluster) {
   const auto rack = client.find("rack");
   if (!rack) return {};
@@ -180,6 +175,11 @@ void limit_clients(const Input& latest, std::int32_t clients) {
 }
 
 }  // namespace
+
+ClientDefaults read_library(const Input& client) {
+  const auto defaults = client.find("defaults");
+  return defaults ? defaults->choice("client library", client_libraries) : ClientDefaults::java;
+}
 
 std::vector<ProducerSpec> read_producers(const Input& input, const Scenario& scenario) {
   std::vector<ProducerSpec> producers;

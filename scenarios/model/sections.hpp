@@ -9,8 +9,8 @@
 namespace faultline::scenario {
 
 inline constexpr std::string_view top_level_keys[] = {
-    "name",   "description", "seed",   "duration", "settle", "cluster",
-    "topics", "producers",   "groups", "faults",   "chaos",  "expect",
+    "name",   "description", "seed",  "duration", "settle", "cluster", "topics",     "producers",
+    "groups", "faults",      "chaos", "expect",   "defect", "version", "trace_hash", "checksum",
 };
 
 ClusterSpec read_cluster(const Input& cluster);
@@ -23,6 +23,9 @@ Chaos read_chaos(const Input& chaos, const Scenario& scenario);
 /// One target or a list, each of which has to name something that `scenario` declares.
 Moment read_moment(const Input& input, const Scenario& scenario);
 std::vector<Target> read_targets(const Input& targets, const Scenario& scenario);
+
+/// Whose defaults a producer or a group has.
+ClientDefaults read_library(const Input& client);
 
 /// Returns `name`, which `where` holds, if a report can print it.
 std::string checked_name(const Input& where, const std::string& name);

@@ -113,7 +113,6 @@ TEST(BadInput, ReservedWords) {
   expect_refused_changes({
       {"pipelines.p.workers=1", message},
       {"cluster.profile=host.json", message},
-      {"faults.0.kind=corrupt", message},
       {"faults.0.target=client:app", message},
       {"expect.allow=transactions", message},
   });
