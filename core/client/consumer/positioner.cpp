@@ -12,6 +12,13 @@ bool may_have_diverged(const AssignedPartition& partition) {
   return partition.position.epoch.valid() && partition.position.epoch < partition.leader.epoch;
 }
 
+std::int32_t index_of(const wire::ListOffsetsResponse::Partition& answer) {
+  return answer.partition_index;
+}
+std::int32_t index_of(const wire::OffsetForLeaderEpochResponse::Partition& answer) {
+  return answer.partition;
+}
+
 }  // namespace
 
 void Positioner::advance(bool rebalancing) {
@@ -85,6 +92,25 @@ void Positioner::on_commit(AssignedPartition& partition,
          PositionCause::committed);
 }
 
+template <class Request>
+Handle Positioner::ask(BrokerId leader, const Request& request, InquiryId inquiry) {
+  return context_.cluster.connection(leader).send(
+      request, context_.settings.request_timeout,
+      [this, inquiry](const Result<typename Request::Response>& response) {
+        context_.wake();
+        if (!response) return partitions_.set_back(inquiry, to_kafka_error(response.error()));
+        for (const auto& [topic, answers] : response->topics) {
+          for (const auto& answer : answers) {
+            AssignedPartition* partition = partitions_.find(topic, index_of(answer), inquiry);
+            if (partition == nullptr) continue;
+            answer.error_code == ErrorCode::none
+                ? on_answer(*partition, answer)
+                : partitions_.set_back(*partition, answer.error_code);
+          }
+        }
+      });
+}
+
 Handle Positioner::ask_for_ends(BrokerId leader, const Partitions& partitions) {
   using Request = wire::ListOffsetsRequest;
   const InquiryId inquiry = partitions_.new_inquiry();
@@ -98,25 +124,11 @@ Handle Positioner::ask_for_ends(BrokerId leader, const Partitions& partitions) {
                                                 ? wire::earliest_timestamp
                                                 : wire::latest_timestamp});
   }
-  return context_.cluster.connection(leader).send(
-      request, context_.settings.request_timeout,
-      [this, inquiry](const Result<Request::Response>& response) {
-        context_.wake();
-        if (!response) return partitions_.set_back(inquiry, to_kafka_error(response.error()));
-        for (const auto& [topic, answers] : response->topics) {
-          for (const auto& answer : answers) {
-            if (auto* partition = partitions_.find(topic, answer.partition_index, inquiry)) {
-              on_end(*partition, answer);
-            }
-          }
-        }
-      });
+  return ask(leader, request, inquiry);
 }
 
-void Positioner::on_end(AssignedPartition& partition,
-                        const wire::ListOffsetsResponse::Partition& answer) {
-  if (answer.error_code != ErrorCode::none)
-    return partitions_.set_back(partition, answer.error_code);
+void Positioner::on_answer(AssignedPartition& partition,
+                           const wire::ListOffsetsResponse::Partition& answer) {
   if (!answer.offset.valid())
     return partitions_.set_back(partition, ErrorCode::offset_not_available);
   settle(partition, {answer.offset}, partition.reset_cause);
@@ -133,29 +145,16 @@ Handle Positioner::ask_to_validate(BrokerId leader, const Partitions& partitions
                                .current_leader_epoch = partition->leader.epoch,
                                .leader_epoch = partition->position.epoch});
   }
-  return context_.cluster.connection(leader).send(
-      request, context_.settings.request_timeout,
-      [this, inquiry](const Result<Request::Response>& response) {
-        context_.wake();
-        if (!response) return partitions_.set_back(inquiry, to_kafka_error(response.error()));
-        for (const auto& [topic, answers] : response->topics) {
-          for (const auto& answer : answers) {
-            if (auto* partition = partitions_.find(topic, answer.partition, inquiry)) {
-              on_validation(*partition, answer);
-            }
-          }
-        }
-      });
+  return ask(leader, request, inquiry);
 }
 
-void Positioner::on_validation(AssignedPartition& partition,
-                               const wire::OffsetForLeaderEpochResponse::Partition& answer) {
-  if (answer.error_code != ErrorCode::none)
-    return partitions_.set_back(partition, answer.error_code);
+void Positioner::on_answer(AssignedPartition& partition,
+                           const wire::OffsetForLeaderEpochResponse::Partition& answer) {
   const bool epoch_known = answer.leader_epoch.valid() && answer.end_offset.valid();
   if (epoch_known && answer.end_offset >= partition.position.offset) {
     partition.need = Need::nothing;
   } else if (epoch_known && context_.settings.auto_offset_reset != AutoOffsetReset::none) {
+    context_.runtime.probe("consumer.log-was-truncated");
     settle(partition, {answer.end_offset, answer.leader_epoch}, PositionCause::truncation);
   } else {
     partitions_.reset(partition, PositionCause::truncation);

@@ -29,13 +29,18 @@ class Positioner {
     Partitions validations;
   };
 
+  /// Sends a request about the partitions of `inquiry`, and passes on the answer for each of them
+  /// that has not moved on meanwhile.
+  template <class Request>
+  Handle ask(BrokerId leader, const Request& request, InquiryId inquiry);
+
   void ask_for_commits(const Partitions& partitions);
   void on_commit(AssignedPartition& partition, const wire::OffsetFetchResponse::Partition& answer);
   Handle ask_for_ends(BrokerId leader, const Partitions& partitions);
-  void on_end(AssignedPartition& partition, const wire::ListOffsetsResponse::Partition& answer);
+  void on_answer(AssignedPartition& partition, const wire::ListOffsetsResponse::Partition& answer);
   Handle ask_to_validate(BrokerId leader, const Partitions& partitions);
-  void on_validation(AssignedPartition& partition,
-                     const wire::OffsetForLeaderEpochResponse::Partition& answer);
+  void on_answer(AssignedPartition& partition,
+                 const wire::OffsetForLeaderEpochResponse::Partition& answer);
   void settle(AssignedPartition& partition, Position position, PositionCause cause);
 
   ConsumerContext& context_;
