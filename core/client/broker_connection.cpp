@@ -170,7 +170,10 @@ void BrokerConnection::on_timer() {
   for (const Exchanges* queue : {&waiting_, &sent_, &unwritten_}) {
     for (const auto& exchange : *queue) earliest = std::min(earliest, exchange->deadline);
   }
-  if (earliest <= now) return fail(make_error_code(std::errc::timed_out));
+  if (earliest <= now) {
+    runtime_.probe("client.request-times-out");
+    return fail(make_error_code(std::errc::timed_out));
+  }
   if (in_flight() > 0) timer_.start_at(earliest);
 
   if (now < state_ends_at_) return timer_.expire_by(state_ends_at_);

@@ -70,7 +70,9 @@ void ClusterView::refresh() {
 }
 
 void ClusterView::observe_epoch(const TopicPartition& partition, LeaderEpoch epoch) {
-  if (metadata_.observe_epoch(partition, epoch)) refresh();
+  if (!metadata_.observe_epoch(partition, epoch)) return;
+  runtime_.probe("client.epoch-ahead-of-metadata");
+  refresh();
 }
 
 BrokerConnection& ClusterView::connection(BrokerId broker) {
@@ -103,6 +105,7 @@ BrokerConnection& ClusterView::best_connection(const BrokerConnection* avoid) {
         return suitability_of(bootstrap_connections_[index].get(), avoid, lately);
       });
   if (known && known->second < rating) return connection(brokers[known->first]);
+  if (known) runtime_.probe("client.bootstraps-again");
   return shared_connection(bootstrap_connections_[server], settings_.bootstrap_servers[server]);
 }
 

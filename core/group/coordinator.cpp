@@ -83,7 +83,13 @@ Result<Shard*, ErrorCode> Coordinator::shard_of(const std::string& group, EmptyI
   if (shards_.empty()) return ErrorCode::not_coordinator;
   const auto found = shards_.find(partition_for(group, journal_.partition_count()));
   if (found == shards_.end()) return ErrorCode::not_coordinator;
-  if (found->second->loading()) return ErrorCode::coordinator_load_in_progress;
+  if (found->second->loading()) {
+    runtime_.probe("group.request-during-load");
+    return ErrorCode::coordinator_load_in_progress;
+  }
+  if (runtime_.perturbed("broker.coordinator-is-unavailable")) {
+    return ErrorCode::coordinator_not_available;
+  }
   return found->second.get();
 }
 

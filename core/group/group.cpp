@@ -22,7 +22,8 @@ std::string_view name(GroupState state) {
 void Group::restore(const StoredGroup& stored, Instant now) {
   generation_ = stored.generation;
   protocol_type_ = stored.protocol_type;
-  if (!stored.protocol) return;
+  // A coordinator that knows the members (KAFKA-2017) hides most of KAFKA-2596.
+  if (!stored.protocol || defect_ == Defect::zombie_offset_commit) return;
   for (const StoredGroup::Member& saved : stored.members) {
     if (roster_.find(saved.member_id) || roster_.find_instance(saved.instance_id)) continue;
     const Member& member =
@@ -149,7 +150,8 @@ ErrorCode Group::heartbeat(const wire::HeartbeatRequest& request, Instant now) {
 }
 
 ErrorCode Group::admit_commit(const wire::OffsetCommitRequest& request, Instant now) {
-  if (!request.generation_id.valid() && state_ == GroupState::empty) return ErrorCode::none;
+  const bool outsider = !request.generation_id.valid() || defect_ == Defect::zombie_offset_commit;
+  if (outsider && state_ == GroupState::empty) return ErrorCode::none;
   const auto member = current_member(request);
   if (!member) return member.error();
   // The member has the new generation's number, but does not yet know what it owns in it.
@@ -190,7 +192,9 @@ void Group::expire(Instant now) {
     deadline_.reset();
     // A leader that sends heartbeats but no assignment would hold up the group for ever
     // (KAFKA-12890).
-    evict_if([](const Member& member) { return member.owes_sync; }, "never sent SyncGroup", now);
+    if (defect_ != Defect::no_sync_deadline) {
+      evict_if([](const Member& member) { return member.owes_sync; }, "never sent SyncGroup", now);
+    }
   }
   evict_if([&](const Member& member) { return member.can_expire() && member.expires_at <= now; },
            "timed out", now);

@@ -10,6 +10,7 @@
 #include "core/group/records.hpp"
 #include "core/group/request_context.hpp"
 #include "core/group/roster.hpp"
+#include "core/runtime/defect.hpp"
 #include "core/runtime/events/group.hpp"
 #include "core/settings/group_settings.hpp"
 #include "core/wire/messages/describe_groups.hpp"
@@ -64,7 +65,8 @@ using Action = std::variant<action::AnswerJoin, action::AnswerSync, action::Stor
 class Group {
  public:
   /// `settings` has to outlive the group.
-  explicit Group(const GroupSettings& settings) : settings_(settings) {}
+  explicit Group(const GroupSettings& settings, Defect defect = Defect::none)
+      : settings_(settings), defect_(defect) {}
 
   /// Takes up, in a new Group, where an earlier coordinator left off. Every session starts afresh.
   void restore(const StoredGroup& stored, Instant now);
@@ -135,6 +137,7 @@ class Group {
   void evict(Member& member, std::string_view why, Instant now);
 
   const GroupSettings& settings_;
+  Defect defect_;
   GroupState state_ = GroupState::empty;
   Generation generation_{0};
   std::string protocol_type_;

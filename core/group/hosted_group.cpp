@@ -28,10 +28,10 @@ WallTime expire_time(std::chrono::milliseconds retention, WallTime now) {
 }  // namespace
 
 HostedGroup::HostedGroup(const Host& host, std::string id)
-    : host_(host), id_(std::move(id)), group_(host.settings), timer_(host.runtime.clock(), [this] {
-        group_.expire(now());
-        act();
-      }) {}
+    : host_(host),
+      id_(std::move(id)),
+      group_(host.settings, host.runtime.defect()),
+      timer_(host.runtime.clock(), [this] { expire(); }) {}
 
 void HostedGroup::restore(const std::optional<StoredGroup>& stored, OffsetTable offsets) {
   offsets_ = std::move(offsets);
@@ -39,11 +39,13 @@ void HostedGroup::restore(const std::optional<StoredGroup>& stored, OffsetTable 
   recorded_ = true;
   state_time_ = stored->state_time;
   group_.restore(*stored, now());
+  if (group_.state() == GroupState::stable) host_.runtime.probe("group.members-restored");
   act();
 }
 
 void HostedGroup::resign() {
   stores_.cancel_all();
+  if (!joins_.empty() || !syncs_.empty()) host_.runtime.probe("group.resigns-during-rebalance");
   for (auto& [ticket, reply] : joins_) reply({.error_code = ErrorCode::not_coordinator});
   for (auto& [ticket, reply] : syncs_) reply({.error_code = ErrorCode::not_coordinator});
 }
@@ -74,6 +76,16 @@ ErrorCode HostedGroup::leave(const wire::LeaveGroupRequest::Member& leaver) {
   return error;
 }
 
+void HostedGroup::expire() {
+  const GroupState before = group_.state();
+  group_.expire(now());
+  if (group_.state() != before) {
+    if (before == GroupState::stable) host_.runtime.probe("group.member-times-out");
+    if (before == GroupState::completing_rebalance) host_.runtime.probe("group.member-never-syncs");
+  }
+  act();
+}
+
 void HostedGroup::act() {
   for (Action& next : group_.take_actions()) {
     std::visit([this](auto& action) { perform(action); }, next);
@@ -86,17 +98,25 @@ void HostedGroup::act() {
 }
 
 void HostedGroup::perform(action::AnswerJoin& answer) {
+  if (answer.response.error_code == ErrorCode::rebalance_in_progress) {
+    host_.runtime.probe("group.join-is-repeated");
+  }
   joins_.extract(answer.ticket).mapped()(std::move(answer.response));
 }
 
 void HostedGroup::perform(action::AnswerSync& answer) {
+  if (answer.response.error_code == ErrorCode::rebalance_in_progress) {
+    host_.runtime.probe("group.sync-is-overtaken");
+  }
   syncs_.extract(answer.ticket).mapped()(std::move(answer.response));
 }
 
 void HostedGroup::perform(action::Store& store) {
   store.group.state_time = state_time_ = host_.runtime.clock().wall_time();
   recorded_ = true;
+  if (store.group.members.empty()) host_.runtime.probe("group.empties");
   Callback<ErrorCode> stored = [this](ErrorCode error) {
+    if (error != ErrorCode::none) host_.runtime.probe("group.store-fails");
     group_.stored(group_write_error(error), now());
     act();
   };
@@ -120,7 +140,10 @@ void HostedGroup::commit(const wire::OffsetCommitRequest& request,
                          Callback<wire::OffsetCommitResponse> reply) {
   const ErrorCode refusal = group_.admit_commit(request, now());
   wire::OffsetCommitResponse response = answer_commit(request, refusal);
-  if (refusal != ErrorCode::none) return reply(std::move(response));
+  if (refusal != ErrorCode::none) {
+    host_.runtime.probe("group.stale-commit-refused");
+    return reply(std::move(response));
+  }
 
   const WallTime time = host_.runtime.clock().wall_time();
   std::vector<JournalRecord> records;
@@ -143,6 +166,7 @@ void HostedGroup::commit(const wire::OffsetCommitRequest& request,
   host_.runtime.charge(Work::partition, records.size());
   write(records, [this, records, response = std::move(response),
                   reply = std::move(reply)](ErrorCode error) mutable {
+    if (error != ErrorCode::none) host_.runtime.probe("group.commit-in-doubt");
     for (JournalRecord& record : records) {
       auto& [group, partition, value] = std::get<OffsetRecord>(record);
       offsets_.end_commit(partition, error == ErrorCode::none ? std::move(value) : std::nullopt);
@@ -197,6 +221,7 @@ void HostedGroup::expire_offsets(Callback<ErrorCode> done) {
   // Reported before the write ends, since one that fails may still take effect.
   for (const TopicPartition& partition : going) {
     if (offsets_.find(partition) == nullptr) continue;
+    host_.runtime.probe("group.offset-expires");
     host_.runtime.log(LogLevel::info, "group {}: the offset of {} expires", id_, partition);
     host_.runtime.observe(event::OffsetExpired{id_, partition});
   }

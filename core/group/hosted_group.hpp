@@ -55,6 +55,7 @@ class HostedGroup {
 
  private:
   Instant now() const { return host_.runtime.clock().now(); }
+  void expire();
   void act();
   void perform(action::AnswerJoin& answer);
   void perform(action::AnswerSync& answer);

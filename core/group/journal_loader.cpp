@@ -26,7 +26,12 @@ JournalLoader::JournalLoader(Runtime& runtime, Journal& journal, std::int32_t pa
       partition_(partition),
       done_(std::move(done)),
       retry_(runtime, {100ms, 10s}, [this] { read(); }) {
-  read();
+  const Duration delay = runtime.perturbing_delay("broker.group-load-is-slow");
+  if (delay == Duration::zero()) {
+    read();
+  } else {
+    read_ = runtime.clock().after(delay, [this] { read(); });
+  }
 }
 
 void JournalLoader::read() {

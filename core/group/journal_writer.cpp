@@ -23,6 +23,9 @@ void JournalWriter::write(const std::vector<JournalRecord>& records, Callback<Er
   write.append = journal_.append(partition_, batch.build().bytes(),
                                  [this, &write](Result<Offset, ErrorCode> outcome) {
                                    write.outcome = outcome;
+                                   if (runtime_.perturbed("broker.group-write-times-out")) {
+                                     write.outcome = ErrorCode::request_timed_out;
+                                   }
                                    report_outcomes();
                                  });
 }

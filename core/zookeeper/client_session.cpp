@@ -38,6 +38,9 @@ void ClientSession::submit(Request request) {
   }
   waiting_.push_back(std::move(request));
   send_waiting();
+  if (state_ == State::connected && runtime_.perturbed("broker.zookeeper-connection-drops")) {
+    disconnect("the connection dropped");
+  }
 }
 
 void ClientSession::connect() {
@@ -76,8 +79,12 @@ void ClientSession::on_handshake(Payload frame) {
   ping_.start(ping_interval());
   handlers_.on_session_event(SessionEvent::Type::connected, credentials_);
 
-  if (probing_) send(frame_of(RequestHeader{probe_xid, OpCode::sync}, std::string("/")));
+  if (probing_) {
+    runtime_.probe("zookeeper.overdue-session-survives");
+    send(frame_of(RequestHeader{probe_xid, OpCode::sync}, std::string("/")));
+  }
   for (const SetWatches& renewal : watches_.renewals(last_seen_)) {
+    runtime_.probe("zookeeper.watches-renewed");
     send(frame_of(RequestHeader{set_watches_xid, OpCode::set_watches}, renewal));
   }
   send_waiting();
@@ -154,6 +161,7 @@ void ClientSession::hang_up() {
   silence_.stop();
   ping_.stop();
   for (; !in_flight_.empty(); in_flight_.pop_front()) {
+    runtime_.probe("zookeeper.request-in-doubt");
     handlers_.on_reply(Error::connection_loss, {});
   }
 }

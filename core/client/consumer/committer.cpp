@@ -23,7 +23,9 @@ Committer::Commit& Committer::enqueue(std::vector<PartitionPosition> offsets) {
   context_.wake();
   queue_.push_back({.offsets = std::move(offsets),
                     .sender = membership_.identity(),
-                    .deadline = context_.now() + context_.settings.default_api_timeout});
+                    .deadline = context_.now() + context_.settings.default_api_timeout,
+                    .not_before = context_.now() +
+                                  context_.runtime.perturbing_delay("consumer.commit-is-delayed")});
   return queue_.back();
 }
 
@@ -78,6 +80,9 @@ void Committer::send(const Commit& commit) {
   request_ = coordinator_.connection().send(
       request, context_.settings.request_timeout,
       [this](const Result<Request::Response>& response) { on_response(response); });
+  if (context_.runtime.perturbed("consumer.connection-drops-after-commit")) {
+    coordinator_.connection().disconnect();
+  }
 }
 
 void Committer::on_response(const Result<wire::OffsetCommitResponse>& response) {
@@ -88,7 +93,7 @@ void Committer::on_response(const Result<wire::OffsetCommitResponse>& response) 
   membership_.on_error(commit.sender, error);
   if (!wire::retriable(error)) return finish(error);
   commit.not_before = context_.retry_time(++commit.failures);
-  if (!commit.periodic) return;
+  if (!commit.periodic) return context_.runtime.probe("consumer.commit-is-retried");
   next_periodic_ = commit.not_before;
   finish(error);
 }

@@ -33,7 +33,7 @@ class Consumer {
   void assign(const std::vector<TopicPartition>& partitions);
 
   /// Answers as soon as there are records, with up to max.poll.records of them, or with none after
-  /// `timeout`, which may be `forever`. One poll at a time.
+  /// `timeout`, which may be `forever`. One poll at a time; dropping the handle ends it.
   Handle poll(Duration timeout, Callback<PollResult> done);
 
   /// Sorted.

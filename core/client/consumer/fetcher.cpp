@@ -62,6 +62,7 @@ std::size_t Fetcher::on_response(InquiryId inquiry, Result<wire::FetchResponse>&
       AssignedPartition* partition = partitions_.find(topic, answer.partition_index, inquiry);
       if (partition == nullptr) continue;
       if (answer.error_code == ErrorCode::offset_out_of_range) {
+        context_.runtime.probe("consumer.offset-out-of-range");
         partitions_.reset(*partition, PositionCause::out_of_range);
       } else if (answer.error_code != ErrorCode::none) {
         partitions_.set_back(*partition, answer.error_code);

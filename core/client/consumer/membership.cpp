@@ -13,8 +13,14 @@ using wire::ErrorCode;
 void Membership::advance(bool polling) {
   if (polling) poll_deadline_ = context_.now() + context_.settings.max_poll_interval;
   if (identity_.member_id.empty()) return;
-  if (context_.due(poll_deadline_)) return leave("no poll within max.poll.interval.ms");
-  if (stable() && !heartbeat_.pending() && coordinator_.ready() && context_.due(next_heartbeat_)) {
+  // A leader that leaves by itself hides a coordinator that would wait for it for ever.
+  const bool holds_on = leading() != nullptr && context_.runtime.has(Defect::no_sync_deadline);
+  if (!holds_on && context_.due(poll_deadline_)) {
+    context_.runtime.probe("consumer.poll-is-overdue");
+    return leave("no poll within max.poll.interval.ms");
+  }
+  if (sends_heartbeats() && !heartbeat_.pending() && coordinator_.ready() &&
+      context_.due(next_heartbeat_)) {
     send_heartbeat();
   }
 }
@@ -64,6 +70,7 @@ void Membership::on_joined(Result<wire::JoinGroupResponse> response) {
   identity_.member_id = joined_.member_id;
   identity_.generation = joined_.generation_id;
   state_ = State::assigning;
+  next_heartbeat_ = context_.now() + context_.settings.heartbeat_interval;
   if (joined_.leader != joined_.member_id) sync({});
 }
 
@@ -107,6 +114,7 @@ void Membership::on_rebalance_failed(ErrorCode error) {
 void Membership::send_heartbeat() {
   const ConsumerSettings& settings = context_.settings;
   next_heartbeat_ = context_.now() + settings.heartbeat_interval;
+  if (context_.runtime.perturbed("consumer.joins-unasked")) request_rejoin("it sees fit");
   // After a whole session of silence, the coordinator is taken for dead.
   heartbeat_ = coordinator_.connection().send(
       wire::HeartbeatRequest{settings.group_id, identity_.generation, identity_.member_id,
@@ -121,7 +129,7 @@ void Membership::send_heartbeat() {
 }
 
 void Membership::on_error(const MemberIdentity& sender, ErrorCode error) {
-  if (!stable() || sender != identity_) return;
+  if (!sends_heartbeats() || sender != identity_) return;
   switch (error) {
     case ErrorCode::rebalance_in_progress: return request_rejoin("it is rebalancing");
     case ErrorCode::unknown_member_id:
@@ -147,7 +155,10 @@ void Membership::leave(std::string_view reason) {
   const MemberIdentity leaver = identity_;
   const bool connection_blocked = rebalance_.pending();
   drop_out(ErrorCode::none);
-  if (connection_blocked) coordinator_.connection().disconnect();
+  if (connection_blocked) {
+    context_.runtime.probe("consumer.leaves-during-rebalance");
+    coordinator_.connection().disconnect();
+  }
   if (leaver.member_id.empty() || leaver.instance_id || !coordinator_.known()) return;
   leave_ = coordinator_.connection().send(
       wire::LeaveGroupRequest{.group_id = context_.settings.group_id,

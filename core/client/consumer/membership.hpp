@@ -59,6 +59,8 @@ class Membership {
  private:
   enum class State { out, joining, assigning, stable, refused };
 
+  /// From the answer to JoinGroup on, except while SyncGroup blocks the connection.
+  bool sends_heartbeats() const { return stable() || state_ == State::assigning; }
   void on_joined(Result<wire::JoinGroupResponse> response);
   void on_rebalance_failed(wire::ErrorCode error);
   void send_heartbeat();

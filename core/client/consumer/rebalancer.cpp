@@ -29,8 +29,8 @@ void Rebalancer::on_cluster_news() {
 }
 
 void Rebalancer::advance(bool polling) {
-  if (const auto* joined = membership_.leading()) lead(*joined);
   if (!polling || !subscribed()) return;
+  if (const auto* joined = membership_.leading()) lead(*joined);
   if (!membership_.identity().generation.valid()) lose_all();
   if (const auto assignment = membership_.take_assignment()) receive(*assignment);
   if (!finish_revoking()) return;
@@ -39,6 +39,11 @@ void Rebalancer::advance(bool polling) {
 }
 
 void Rebalancer::lead(const wire::JoinGroupResponse& joined) {
+  if (!assignment_ready_at_) {
+    assignment_ready_at_ =
+        context_.now() + context_.runtime.perturbing_delay("consumer.assignor-is-slow");
+  }
+  if (!context_.due(*assignment_ready_at_)) return;
   std::vector<Subscriber> members = read_subscribers(joined);
   PartitionCounts counts;
   bool described = true;
@@ -63,6 +68,7 @@ void Rebalancer::receive(const Bytes& assignment) {
     membership_.refuse(wire::ErrorCode::inconsistent_group_protocol);
     return lose_all();
   }
+  assigned_in_ = membership_.identity().generation;
   auto& next = next_assignment_.emplace();
   for (TopicPartition& partition : wire::flatten(decoded->assigned_partitions)) {
     // A static member that restarts with other topics is handed its old assignment.
@@ -73,6 +79,7 @@ void Rebalancer::receive(const Bytes& assignment) {
     }
   }
   if (revoke([&](const TopicPartition& partition) { return !next.contains(partition); })) {
+    context_.runtime.probe("consumer.revokes-cooperatively");
     membership_.request_rejoin("partitions are free to move");
   }
 }
@@ -98,9 +105,9 @@ void Rebalancer::join() {
   if (!finish_revoking() || !membership_.can_join()) return;
   revoked_for_join_ = false;
   assigned_counts_.clear();
-  membership_.join(offer_protocols(strategies, {.topics = *topics_,
-                                                .owned = partitions_.names(),
-                                                .generation = membership_.identity().generation}));
+  assignment_ready_at_.reset();
+  membership_.join(offer_protocols(
+      strategies, {.topics = *topics_, .owned = partitions_.names(), .generation = assigned_in_}));
 }
 
 void Rebalancer::give_up() {
@@ -144,7 +151,9 @@ void Rebalancer::lose_all() {
   if (partitions_.all().empty()) return;
   const std::vector<TopicPartition> lost = still_owned(any_partition);
   partitions_.replace({});
-  if (!lost.empty()) context_.listener.on_lost(lost);
+  if (lost.empty()) return;
+  context_.runtime.probe("consumer.partitions-are-lost");
+  context_.listener.on_lost(lost);
 }
 
 }  // namespace faultline::client

@@ -52,8 +52,13 @@ class Rebalancer {
   std::optional<std::set<std::string>> topics_;
   /// The topics as they were when this member, as leader, last assigned them.
   PartitionCounts assigned_counts_;
+  /// Set while the assignor runs.
+  std::optional<Instant> assignment_ready_at_;
   std::optional<std::int64_t> awaited_commits_;
   std::optional<std::set<TopicPartition>> next_assignment_;
+  /// That of the last assignment. A member whose SyncGroup failed is in a later one, but what it
+  /// still owns may have been given to others there, so it must not claim with that.
+  Generation assigned_in_;
   bool revoked_for_join_ = false;
 };
 

@@ -74,7 +74,7 @@ PartitionQueue& Accumulator::queue_of(Topic& topic, std::string_view name, const
   if (PartitionQueue* queue = topic.find(partition)) return *queue;
   topic.queues.resize(std::max(topic.queues.size(), view.leaders.size()));
   topic.queues[partition] = &queues_.emplace_back(TopicPartition{std::string(name), partition},
-                                                  view, settings_, finished_);
+                                                  view, settings_, finished_, defect_);
   return *topic.queues[partition];
 }
 

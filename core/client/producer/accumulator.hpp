@@ -18,7 +18,8 @@ class Accumulator {
   };
 
   /// `settings` has to outlive it.
-  explicit Accumulator(const ProducerSettings& settings) : settings_(settings) {}
+  explicit Accumulator(const ProducerSettings& settings, Defect defect = Defect::none)
+      : settings_(settings), defect_(defect) {}
 
   /// `record` has a timestamp, and `view` is that of its topic, which has to outlive this object.
   /// The error is that of a record that can never be sent.
@@ -52,6 +53,7 @@ class Accumulator {
                                        const wire::NewRecord& record, Random& random);
 
   const ProducerSettings& settings_;
+  Defect defect_;
   std::map<std::string, Topic, std::less<>> topics_;
   std::deque<PartitionQueue> queues_;
   std::vector<FinishedBatch> finished_;

@@ -52,7 +52,8 @@ std::size_t PartitionQueue::next_index() const {
 
 bool PartitionQueue::may_overlap(const ProducerBatch& next) const {
   // The limit on a connection does not keep the order when the leader changes (KAFKA-3197).
-  if (settings_.max_in_flight_requests_per_connection == 1) return false;
+  const bool one_at_a_time = settings_.max_in_flight_requests_per_connection == 1;
+  if (one_at_a_time && defect_ != Defect::in_flight_per_connection) return false;
   if (!settings_.enable_idempotence) return true;
   return !next.stamp && pipelining_to_.valid() && pipelining_to_ == leader().id;
 }

@@ -5,6 +5,7 @@
 #include "core/client/metadata.hpp"
 #include "core/client/producer/batch_content.hpp"
 #include "core/client/producer/sequencer.hpp"
+#include "core/runtime/defect.hpp"
 #include "core/settings/producer_settings.hpp"
 
 namespace faultline::client {
@@ -52,8 +53,12 @@ class PartitionQueue {
  public:
   /// `topic`, `settings` and `finished` have to outlive it. Outcomes are added to `finished`.
   PartitionQueue(TopicPartition name, const TopicView& topic, const ProducerSettings& settings,
-                 std::vector<FinishedBatch>& finished)
-      : name_(std::move(name)), topic_(topic), settings_(settings), finished_(finished) {}
+                 std::vector<FinishedBatch>& finished, Defect defect)
+      : name_(std::move(name)),
+        topic_(topic),
+        settings_(settings),
+        finished_(finished),
+        defect_(defect) {}
 
   const TopicPartition& name() const { return name_; }
   Leader leader() const;
@@ -103,6 +108,7 @@ class PartitionQueue {
   const TopicView& topic_;
   const ProducerSettings& settings_;
   std::vector<FinishedBatch>& finished_;
+  Defect defect_;
 
   std::deque<ProducerBatch> batches_;
   AttemptId attempts_ = 0;

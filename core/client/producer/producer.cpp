@@ -10,7 +10,7 @@ Producer::Producer(Runtime& runtime, ProducerSettings settings, ProducerListener
       listener_(listener),
       cluster_(
           runtime, settings_, [this] { on_cluster_change(); }, /*allow_auto_create_topics=*/true),
-      accumulator_(settings_),
+      accumulator_(settings_, runtime.defect()),
       sender_(runtime, settings_, cluster_,
               {.on_answers = [this] { report(); }, .on_id_needed = [this] { ask_for_id(); }}),
       id_retry_(runtime, retry_backoff(settings_), [this] { ask_for_id(); }),
@@ -35,9 +35,11 @@ Result<Admission, wire::ErrorCode> Producer::send(ProducerRecord record) {
   if (appended->stirred != nullptr) {
     expiry_.expire_by(now + settings_.delivery_timeout);
     sender_.schedule(*appended->stirred);
+    if (runtime_.perturbed("producer.metadata-is-refreshed")) cluster_.refresh();
   } else if (appended->admission == Admission::no_metadata) {
     cluster_.refresh();
   } else if (appended->admission == Admission::buffer_full) {
+    runtime_.probe("producer.buffer-is-full");
     out_of_memory_ = true;
     update_lingering();
   }
@@ -83,6 +85,7 @@ void Producer::on_id(const Result<wire::InitProducerIdResponse>& response) {
     sender_.set_producer_id(response->producer_id);
     listener_.on_progress();
   } else if (wire::retriable(error)) {
+    runtime_.probe("producer.id-request-is-retried");
     id_retry_.later();
     sender_.reschedule_all();  // the request held a place on a connection
   } else {
@@ -106,6 +109,7 @@ void Producer::give_up(Instant cutoff, wire::ErrorCode error) {
 void Producer::report() {
   const std::vector<FinishedBatch> finished = accumulator_.take_finished();
   for (const FinishedBatch& batch : finished) {
+    if (batch.error == wire::ErrorCode::request_timed_out) runtime_.probe("producer.batch-expires");
     listener_.on_delivery({*batch.partition, batch.records, batch.error, batch.base_offset});
   }
   if (!finished.empty() && std::exchange(out_of_memory_, false)) listener_.on_progress();

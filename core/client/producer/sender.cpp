@@ -58,6 +58,7 @@ void Sender::drain(BrokerId broker) {
     if (earliest > runtime_.clock().now()) return to.timer.start_at(earliest);
     if (!connection.ready()) return connection.connect();
     send(broker, choose_batches(to));
+    if (runtime_.perturbed("producer.connection-drops")) connection.disconnect();
   }
 }
 
@@ -93,6 +94,8 @@ void Sender::send(BrokerId broker, std::vector<Attempt> attempts) {
   for (Attempt& attempt : attempts) {
     ProducerBatch& batch = attempt.queue->take(producer_id_);
     attempt.id = *batch.attempt;
+    if (batch.in_doubt) runtime_.probe("producer.batch-in-doubt-is-resent");
+    if (batch.stamp && batch.stamp->epoch.value > 0) runtime_.probe("producer.epoch-was-bumped");
     const auto& [topic, partition] = attempt.queue->name();
     if (request.topic_data.empty() || request.topic_data.back().name != topic) {
       request.topic_data.push_back({topic});
@@ -142,6 +145,9 @@ void Sender::deliver_answers(BrokerId broker, const std::vector<Attempt>& attemp
     if (attempt.error != wire::ErrorCode::none) {
       runtime_.log(LogLevel::debug, "produce to {} on broker {}: {}", attempt.queue->name(), broker,
                    attempt.error);
+      if (attempt.error == wire::ErrorCode::out_of_order_sequence_number) {
+        runtime_.probe("producer.sequence-is-refused");
+      }
       // A deposed leader that is cut off from its peers can only time out.
       const bool timed_out = attempt.error == wire::ErrorCode::request_timed_out;
       if (timed_out || wire::means_stale_metadata(attempt.error)) cluster_.refresh();

@@ -42,7 +42,10 @@ void ClientConnection::begin_handshake(Payload frame) {
   const auto request = wire::decode<ConnectRequest>(std::move(frame), jute);
   if (!request) return close();
   // The client would see time run backwards here. It will try another server.
-  if (request->last_seen > context_.tree.position().zxid) return close();
+  if (request->last_seen > context_.tree.position().zxid) {
+    context_.runtime.probe("zookeeper.client-is-ahead");
+    return close();
+  }
 
   channel_->pause();
   if (request->session.id != SessionId::none) {
@@ -61,6 +64,7 @@ void ClientConnection::begin_handshake(Payload frame) {
 void ClientConnection::finish_handshake(const Ruling& ruling) {
   const Tree::Session* session = context_.tree.find(ruling.session);
   if (ruling.error != Error::ok || session == nullptr) {
+    context_.runtime.probe("zookeeper.expired-session-refused");
     send(frame_of(ConnectResponse{}));
     return close();
   }
@@ -91,11 +95,15 @@ void ClientConnection::on_ruling(const Ruling& ruling, std::span<const OpResult>
   const ClientRequest request = std::move(queue_.front());
   queue_.pop_front();
   if (request.submitted_as == Submission::Kind::write && ruling.error == Error::ok) {
+    if (context_.runtime.perturbed("zookeeper.reply-is-lost")) return close();
     context_.runtime.observe(
         event::ZooKeeperWriteAcknowledged{context_.settings.id, ruling.zxid.value});
   }
   send(answer_by_ruling(request, ruling, results));
-  if (ends_connection(ruling.error)) return close();
+  if (ends_connection(ruling.error)) {
+    context_.runtime.probe("zookeeper.request-outlives-session");
+    return close();
+  }
   answer_local_requests();
 }
 

@@ -55,6 +55,7 @@ bool Database::append(Transaction transaction) {
 bool Database::truncate(Position keep) {
   if (keep == history_.last()) return true;
   if (!history_.truncate(keep)) return false;
+  runtime_.probe("zookeeper.log-truncated");
   runtime_.log(LogLevel::info, "truncated the log to zxid {:#x}", keep.zxid.value);
   write({.kind = LogRecord::Kind::truncation, .keep = keep});
   return true;
@@ -62,6 +63,7 @@ bool Database::truncate(Position keep) {
 
 bool Database::install(const Payload& image) {
   if (!load(image)) return false;
+  runtime_.probe("zookeeper.snapshot-installed");
   runtime_.log(LogLevel::info, "installed a snapshot at zxid {:#x}", tree_.position().zxid.value);
   report_restored();
   take_snapshot();
@@ -81,7 +83,12 @@ void Database::commit(Zxid limit, const OnApplied& on_applied) {
     on_applied(*transaction, *results);
     ++commits_since_snapshot_;
   }
-  if (commits_since_snapshot_ >= settings_.snap_count) take_snapshot();
+  if (commits_since_snapshot_ >= settings_.snap_count ||
+      runtime_.perturbed("zookeeper.snapshot-is-early")) {
+    if (history_.last() != history_.committed())
+      runtime_.probe("zookeeper.snapshot-under-proposals");
+    take_snapshot();
+  }
 }
 
 bool Database::load(const Payload& image) {
@@ -95,7 +102,9 @@ bool Database::load(const Payload& image) {
 bool Database::play(LogRecord record) {
   switch (record.kind) {
     case LogRecord::Kind::transaction: return history_.append(std::move(record.transaction));
-    case LogRecord::Kind::truncation: return history_.truncate(record.keep);
+    case LogRecord::Kind::truncation:
+      runtime_.probe("zookeeper.truncation-replayed");
+      return history_.truncate(record.keep);
     case LogRecord::Kind::epochs: written_epochs_ = record.epochs; return true;
   }
   return false;

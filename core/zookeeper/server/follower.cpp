@@ -1,5 +1,9 @@
 #include "core/zookeeper/server/follower.hpp"
 
+#include <algorithm>
+
+#include "core/runtime/events.hpp"
+
 namespace faultline::zookeeper {
 
 Follower::Follower(Context context, const ZooKeeperPeer& leader) : Role(std::move(context)) {
@@ -23,6 +27,7 @@ void Follower::on_message(PeerLink& link, PeerMessage message) {
 }
 
 void Follower::on_lost(PeerLink& link, std::string_view reason) {
+  if (phase_ != Phase::discovery && !serving()) runtime_.probe("zookeeper.leader-lost-during-sync");
   resign_(fmt::format("lost leader {}: {}", link.peer, reason));
   link_.reset();
 }
@@ -43,14 +48,15 @@ bool Follower::handle(NewLeader& plan) {
   if (phase_ != Phase::synchronisation) return false;
   if (!plan.snapshot.empty()) {
     if (!database_.install(plan.snapshot)) return false;
-  } else if (!database_.truncate(plan.shared)) {
+  } else if (!runtime_.has(Defect::diff_without_truncate) && !database_.truncate(plan.shared)) {
     // Our histories have forked below a commit, which takes servers that lost their disks.
     send(AckEpoch{database_.standing(), true});
     return true;
   }
-  for (Transaction& transaction : plan.transactions) {
-    if (!database_.append(std::move(transaction))) return false;
-  }
+  // The epoch and the Ack both vouch for the leader's history, so that goes to disk first
+  // (ZOOKEEPER-3911).
+  diff_ = std::move(plan.transactions);
+  if (!runtime_.has(Defect::ack_before_diff_synced) && !log_diff()) return false;
   database_.enter_accepted_epoch();
   phase_ = Phase::broadcast;
   acknowledge_when_durable();
@@ -60,14 +66,14 @@ bool Follower::handle(NewLeader& plan) {
 bool Follower::handle(Proposal& proposal) {
   // While we wait for a snapshot: it will come with these.
   if (phase_ == Phase::synchronisation) return true;
-  if (phase_ != Phase::broadcast || !database_.append(std::move(proposal.transaction)))
-    return false;
+  if (phase_ != Phase::broadcast || !log_diff()) return false;
+  if (!database_.append(std::move(proposal.transaction))) return false;
   acknowledge_when_durable();
   return true;
 }
 
 bool Follower::handle(const Commit& commit) {
-  if (!acknowledged_) return false;
+  if (!acknowledged_ || !log_diff()) return false;
   Role::commit(commit.zxid);
   if (!serving()) {
     runtime_.log(LogLevel::info, "following server {} in epoch {}", link_->peer,
@@ -89,11 +95,18 @@ bool Follower::handle(const Ping&) {
   return true;
 }
 
+bool Follower::log_diff() {
+  return std::ranges::all_of(std::exchange(diff_, {}), [this](Transaction& transaction) {
+    return database_.append(std::move(transaction));
+  });
+}
+
 void Follower::acknowledge_when_durable() {
   disk_waits_.keep(database_.when_durable([this] {
+    const Zxid held = diff_.empty() ? database_.last_durable() : diff_.back().zxid();
+    if (!acknowledged_) runtime_.observe(event::ZooKeeperSynced{settings_.id});
     // Proposals that shared a sync share an Ack.
-    const Zxid durable = database_.last_durable();
-    if (std::exchange(acknowledged_, durable) != durable) send(Ack{durable});
+    if (std::exchange(acknowledged_, held) != held) send(Ack{held});
   }));
 }
 

@@ -27,11 +27,15 @@ class Follower final : public Role {
   bool handle(const Ruling& ruling);
   bool handle(const Ping& ping);
 
+  /// False if it does not follow from our history.
+  bool log_diff();
   void acknowledge_when_durable();
   void send(const PeerMessage& message);
 
   std::optional<PeerLink> link_;
   Phase phase_ = Phase::discovery;
+  /// What came with NewLeader, until it is logged.
+  std::vector<Transaction> diff_;
   std::optional<Zxid> acknowledged_;
   std::set<SessionId> touched_;
 };

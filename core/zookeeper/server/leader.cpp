@@ -15,7 +15,11 @@ constexpr std::uint64_t own_route = 0;
 
 Leader::Leader(Context context)
     : Role(std::move(context)),
-      deadline_(runtime_.clock(), [this] { resign_("no quorum joined in time"); }),
+      deadline_(runtime_.clock(),
+                [this] {
+                  runtime_.probe("zookeeper.no-quorum-joins");
+                  resign_("no quorum joined in time");
+                }),
       ping_(runtime_.clock(), [this] { ping(); }),
       expiry_(runtime_.clock(), [this] { expire_sessions(); }) {
   if (settings_.peers.size() > 1) {
@@ -37,10 +41,12 @@ void Leader::add_follower(std::unique_ptr<PeerLink> link, const FollowerInfo& in
   // follow but cannot help to win the epoch. One that has accepted a later epoch can do neither.
   const bool epoch_is_won = phase_ > Phase::discovery;
   if (phase_ != Phase::gathering && info.accepted_epoch >= epoch_ + (epoch_is_won ? 1 : 0)) {
+    runtime_.probe("zookeeper.leader-meets-later-epoch");
     return resign_(
         fmt::format("server {} has accepted epoch {}", info.server, info.accepted_epoch));
   }
   if (const auto earlier = learners_.find(info.server); earlier != learners_.end()) {
+    runtime_.probe("zookeeper.follower-connects-twice");
     on_lost(*earlier->second.link, "it has connected again");
   }
   link->hand_to(*this);
@@ -65,7 +71,9 @@ void Leader::on_lost(PeerLink& link, std::string_view reason) {
   runtime_.log(LogLevel::info, "lost follower {}: {}", server, reason);
   learners_.erase(server);
   const auto counts = [this](const Learner& learner) { return learner.acknowledged || !serving(); };
-  if (phase_ != Phase::gathering && !has_quorum(counts)) resign_("too few followers are left");
+  if (phase_ == Phase::gathering || has_quorum(counts)) return;
+  if (!serving()) runtime_.probe("zookeeper.quorum-lost-before-serving");
+  resign_("too few followers are left");
 }
 
 void Leader::choose_epoch() {
@@ -120,9 +128,11 @@ void Leader::synchronise(Learner& learner) {
   const History& history = database_.history();
   const auto shared = history.shared_with(learner.promise->standing.last_logged);
   NewLeader plan;
-  if (shared && !learner.promise->needs_snapshot) {
+  if (shared && !learner.promise->needs_snapshot &&
+      !runtime_.perturbed("zookeeper.snapshot-replaces-diff")) {
     plan.shared = *shared;
   } else {
+    if (!shared) runtime_.probe("zookeeper.follower-too-far-behind");
     plan.snapshot = database_.tree().image();
     plan.shared = history.committed();
   }
@@ -167,6 +177,8 @@ void Leader::advance() {
 
 void Leader::establish() {
   const Zxid last = database_.history().last().zxid;
+  if (database_.history().committed().zxid < last)
+    runtime_.probe("zookeeper.leader-commits-inherited");
   commit(last);
   phase_ = Phase::broadcast;
   deadline_.stop();
@@ -179,6 +191,7 @@ void Leader::establish() {
 }
 
 void Leader::send_commit(Learner& learner) {
+  learner.link->hold(runtime_.perturbing_delay("zookeeper.commit-is-delayed"));
   learner.link->send(Commit{database_.history().committed().zxid});
 }
 
@@ -205,7 +218,10 @@ void Leader::decide(Learner* origin, Submission submission) {
 void Leader::propose(Transaction transaction) {
   const Payload frame = encode_peer_message(Proposal{transaction});
   for (auto& [id, learner] : learners_) {
-    if (learner.streaming) learner.link->send_encoded(frame);
+    if (!learner.streaming) continue;
+    if (!learner.acknowledged) runtime_.probe("zookeeper.proposal-during-sync");
+    learner.link->hold(runtime_.perturbing_delay("zookeeper.proposal-is-delayed"));
+    learner.link->send_encoded(frame);
   }
   const bool appended = database_.append(std::move(transaction));
   FAULTLINE_ASSERT(appended, "the leader of epoch {} proposed out of order", epoch_);
@@ -223,6 +239,7 @@ bool Leader::handle(Learner&, const Ping& ping) {
 
 void Leader::expire_sessions() {
   for (Transaction& closing : sequencer_->expire(now())) {
+    runtime_.probe("zookeeper.session-expires");
     runtime_.log(LogLevel::info, "session {:#x} has expired",
                  static_cast<std::int64_t>(closing.session));
     propose(std::move(closing));

@@ -13,12 +13,28 @@ PeerLink::PeerLink(Runtime& runtime, std::unique_ptr<Connection> connection, Own
     : runtime_(runtime),
       owner_(&owner),
       patience_(patience),
-      silence_(runtime.clock(), [this] { owner_->on_lost(*this, "it is silent"); }),
+      silence_(runtime.clock(),
+               [this] {
+                 runtime_.probe("zookeeper.peer-is-silent");
+                 owner_->on_lost(*this, "it is silent");
+               }),
       channel_(runtime, std::move(connection), max_peer_frame_bytes,
                {.on_frame = [this](Payload frame) { on_frame(std::move(frame)); },
                 .on_closed =
                     [this](std::error_code) { owner_->on_lost(*this, "the connection closed"); }}) {
   silence_.start(patience_);
+}
+
+void PeerLink::send_encoded(Payload frame) {
+  if (release_.pending()) return held_.push_back(std::move(frame));
+  channel_.send(std::move(frame));
+}
+
+void PeerLink::hold(Duration delay) {
+  if (delay == Duration::zero() || release_.pending()) return;
+  release_ = runtime_.clock().after(delay, [this] {
+    for (Payload& frame : std::exchange(held_, {})) channel_.send(std::move(frame));
+  });
 }
 
 void PeerLink::set_patience(Duration patience) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/runtime/timer.hpp"
 #include "core/settings/zookeeper_settings.hpp"
 #include "core/wire/channel.hpp"
@@ -22,7 +24,9 @@ class PeerLink {
            Duration patience);
 
   void send(const PeerMessage& message) { send_encoded(encode_peer_message(message)); }
-  void send_encoded(Payload frame) { channel_.send(std::move(frame)); }
+  void send_encoded(Payload frame);
+  /// Keeps back what is sent for the next `delay`, unless a hold is on already.
+  void hold(Duration delay);
 
   void hand_to(Owner& owner) { owner_ = &owner; }
   void set_patience(Duration patience);
@@ -38,6 +42,8 @@ class PeerLink {
   Duration patience_;
   Timer silence_;
   wire::Channel channel_;
+  std::vector<Payload> held_;
+  Handle release_;
 };
 
 /// How long a server may be silent while it joins a leader, and afterwards.

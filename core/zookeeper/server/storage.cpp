@@ -44,6 +44,7 @@ Result<std::optional<Storage::Generation>, std::string> Storage::open() {
   if (newest_log > generation_ + 1) {
     return file_name(FileKind::snapshot, newest_log - 1) + " is missing";
   }
+  if (newest_log > generation_) runtime_.probe("zookeeper.snapshot-was-interrupted");
   if (generation_ == 0) return std::nullopt;
 
   auto snapshot = read(FileKind::snapshot);
@@ -142,11 +143,13 @@ void Storage::purge() {
   for (const std::string& name : *names) {
     const auto generation = generation_of(name);
     if (!generation || *generation + generations_kept_ > generation_) continue;
+    runtime_.probe("zookeeper.generation-purged");
     removals_.keep(runtime_.disk().remove(directory_ + '/' + name, then([] {})));
   }
 }
 
 void Storage::fail(std::error_code error) {
+  runtime_.probe("zookeeper.disk-fails");
   runtime_.exit(ExitStatus::failed,
                 fmt::format("cannot write to {}: {}", directory_, error.message()));
 }
