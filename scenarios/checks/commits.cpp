@@ -52,8 +52,15 @@ class Commits final : public Check {
   }
 
   void commit_acknowledged(CommitId commit, const Cursor& cursor) override {
-    std::vector<Commit>& commits = registers_[cursor.subscription].commits;
-    std::ranges::lower_bound(commits, commit, {}, &Commit::id)->acknowledged = ++step_;
+    Register& offsets = registers_[cursor.subscription];
+    Commit& stored = *std::ranges::lower_bound(offsets.commits, commit, {}, &Commit::id);
+    stored.acknowledged = ++step_;
+    const Commit& newest = offsets.newest;
+    if (stored.generation >= newest.generation || newest.attempted < offsets.expired) {
+      offsets.newest = stored;
+    } else if (newest.acknowledged < stored.attempted && newest.offset != stored.offset) {
+      report_overwrite(cursor.subscription, stored);
+    }
   }
 
   void finish() override {
@@ -91,6 +98,8 @@ class Commits final : public Check {
     std::vector<Commit> commits;
     /// When retention last removed the offset.
     Step expired = 0;
+    /// The last to be acknowledged of the newest generation.
+    Commit newest;
   };
 
   /// The acknowledged commit that a read which began at `began` must not fall behind: the last of
@@ -102,6 +111,24 @@ class Commits final : public Check {
       if (!newest || commit.generation >= newest->generation) newest = &commit;
     }
     return newest;
+  }
+
+  /// No read is needed to show this, and the owner's next commit may well come before one.
+  void report_overwrite(SubscriptionIndex subscription, const Commit& stale) {
+    const auto [group, partition] = evidence_.subscription(subscription);
+    const PartitionIndex home = evidence_.catalog.home_of(group);
+    const Commit& lost = registers_[subscription].newest;
+    findings_.report(
+        {.check = CheckName::consumer_groups,
+         .clause = "commit overwritten",
+         .message = fmt::format(
+             "{} committed offset {} in {} for generation {}, over offset {} of generation {}",
+             evidence_.ledger.consumer(stale.consumer).name, stale.offset,
+             evidence_.catalog.name(partition), stale.generation, lost.offset, lost.generation),
+         .partition = evidence_.catalog.name(home),
+         // A group that loses its stored state counts its generations again.
+         .excuse = evidence_.contract.on_committed_loss(home),
+         .role = Role::consequence});
   }
 
   /// `found` is invalid for a read that found no commit.

@@ -48,6 +48,8 @@ struct Progress {
   /// The furthest position that any member has had.
   Offset frontier{0};
   Duration advanced_at{};
+  /// Members that were given the partition and have not released it. Some may have ended since.
+  std::vector<ConsumerLife> owners;
 };
 
 /// The record at each offset of a partition, in four bytes an offset.

@@ -20,9 +20,9 @@ bool Liveness::drained() {
   if (!repairs_are_possible()) return true;
   const std::size_t count = evidence_.catalog.partition_count();
   for (std::size_t checked = 0; checked < count; ++checked) {
-    const auto behind = [&](SubscriptionIndex reader) { return is_behind(reader); };
+    const auto awaited = [&](SubscriptionIndex reader) { return awaits_group(reader); };
     if (obstacle_in(undrained_)) return false;
-    if (std::ranges::any_of(evidence_.catalog.readers(undrained_), behind)) return false;
+    if (std::ranges::any_of(evidence_.catalog.readers(undrained_), awaited)) return false;
     undrained_ = (undrained_ + 1) % count;
   }
   return true;
@@ -43,7 +43,7 @@ void Liveness::finish() {
   for (PartitionIndex partition = 0; partition < evidence_.catalog.partition_count(); ++partition) {
     if (const auto obstacle = obstacle_in(partition)) report_obstacle(partition, *obstacle);
     for (const SubscriptionIndex reader : evidence_.catalog.readers(partition)) {
-      if (is_behind(reader)) report_group(reader);
+      if (awaits_group(reader)) report_group(reader);
     }
   }
 }
@@ -60,8 +60,7 @@ const std::string* Liveness::server_that_should_run() const {
 const ProducerEntry* Liveness::producer_with_open_sends() const {
   for (const ProducerEntry& producer : evidence_.ledger.producers) {
     if (!producer.alive || producer.open_sends == 0) continue;
-    const std::string_view life = producer.name;
-    if (cluster_.health(life.substr(0, life.rfind('.'))) != Health::gone) return &producer;
+    if (health_of_life(producer.name) != Health::gone) return &producer;
   }
   return nullptr;
 }
@@ -120,12 +119,26 @@ bool Liveness::has_enough_replicas(PartitionIndex partition) const {
          min_isr_of(evidence_.catalog.spec_of(partition));
 }
 
-bool Liveness::is_behind(SubscriptionIndex subscription) const {
+bool Liveness::awaits_group(SubscriptionIndex subscription) const {
   const auto [group, partition] = evidence_.subscription(subscription);
   const ReplicaLog* log = served_log(partition);
-  if (!log) return false;
-  const Offset position = std::max(evidence_.ledger.progress[subscription].frontier, log->start);
-  return position < log->high_watermark && can_consume(group);
+  return log && (is_behind(subscription, *log) || !has_owner(subscription)) && can_consume(group);
+}
+
+bool Liveness::is_behind(SubscriptionIndex subscription, const ReplicaLog& log) const {
+  return std::max(evidence_.ledger.progress[subscription].frontier, log.start) < log.high_watermark;
+}
+
+bool Liveness::has_owner(SubscriptionIndex subscription) const {
+  return std::ranges::any_of(evidence_.ledger.progress[subscription].owners,
+                             [&](ConsumerLife life) {
+                               const ConsumerEntry& owner = evidence_.ledger.consumer(life);
+                               return owner.alive && health_of_life(owner.name) == Health::sound;
+                             });
+}
+
+Health Liveness::health_of_life(std::string_view life) const {
+  return cluster_.health(life.substr(0, life.rfind('.')));
 }
 
 bool Liveness::can_consume(GroupIndex group) const {
@@ -202,14 +215,20 @@ void Liveness::report_group(SubscriptionIndex subscription) {
   // A member that works through one partition's backlog leaves its others waiting.
   const Duration advanced_at =
       evidence_.ledger.group_advanced_at[evidence_.subscription(subscription).group];
-  findings_.report(
-      {.check = CheckName::liveness,
-       .clause = "group behind",
-       .message =
-           fmt::format("group \"{}\" is at offset {} of {}, short of the end at {}", group.name,
-                       progress.frontier, name, served_log(partition)->high_watermark),
-       .partition = name,
-       .excuse = rule_on_slow_group(evidence_.scenario, group, advanced_at, evidence_.now())});
+  Finding finding{
+      .check = CheckName::liveness,
+      .partition = name,
+      .excuse = rule_on_slow_group(evidence_.scenario, group, advanced_at, evidence_.now())};
+  if (const ReplicaLog& log = *served_log(partition); is_behind(subscription, log)) {
+    finding.clause = "group behind";
+    finding.message = fmt::format("group \"{}\" is at offset {} of {}, short of the end at {}",
+                                  group.name, progress.frontier, name, log.high_watermark);
+  } else {
+    finding.clause = "no owner";
+    finding.message =
+        fmt::format("group \"{}\" has no working member that owns {}", group.name, name);
+  }
+  findings_.report(std::move(finding));
 }
 
 }  // namespace faultline::scenario

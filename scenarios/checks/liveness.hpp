@@ -9,7 +9,8 @@
 namespace faultline::scenario {
 
 /// Within `settle`, as far as the nodes that are back allow: servers run, partitions are led and
-/// writable, ISRs are full, every send has its answer, and groups have read everything.
+/// writable, ISRs are full, every send has its answer, and groups have read everything and own
+/// every partition.
 class Liveness {
  public:
   Liveness(const Evidence& evidence, Findings& findings)
@@ -39,7 +40,12 @@ class Liveness {
   /// The log of a sound leader, or null.
   const ReplicaLog* served_log(PartitionIndex partition) const;
   bool has_enough_replicas(PartitionIndex partition) const;
-  bool is_behind(SubscriptionIndex subscription) const;
+  /// Whether the group still has something to do about this partition, and is able to.
+  bool awaits_group(SubscriptionIndex subscription) const;
+  bool is_behind(SubscriptionIndex subscription, const ReplicaLog& log) const;
+  bool has_owner(SubscriptionIndex subscription) const;
+  /// `life` is like "app-1.2".
+  Health health_of_life(std::string_view life) const;
   bool can_consume(GroupIndex group) const;
 
   void report_server(const std::string& node);

@@ -73,7 +73,22 @@ void Recorder::assigned(ConsumerLife consumer, Generation generation,
   for (const TopicPartition& partition : partitions) {
     if (const auto cursor = locate(consumer, partition, {})) owned.push_back(cursor->subscription);
   }
+  for (const SubscriptionIndex subscription : owned) {
+    std::vector<ConsumerLife>& owners = ledger_.progress[subscription].owners;
+    std::erase_if(owners, [&](ConsumerLife owner) {
+      return owner == consumer || !ledger_.consumer(owner).alive;
+    });
+    owners.push_back(consumer);
+  }
   for (const auto& check : checks_) check->assigned(consumer, owned);
+}
+
+void Recorder::released(ConsumerLife consumer, std::span<const TopicPartition> partitions) {
+  for (const TopicPartition& partition : partitions) {
+    if (const auto cursor = locate(consumer, partition, {})) {
+      std::erase(ledger_.progress[cursor->subscription].owners, consumer);
+    }
+  }
 }
 
 void Recorder::positioned(ConsumerLife consumer, const TopicPartition& partition, Offset offset,

@@ -34,6 +34,7 @@ class Recorder final : public History {
   ConsumerLife consumer_started(const std::string& group, std::string name) override;
   void assigned(ConsumerLife consumer, Generation generation,
                 std::span<const TopicPartition> partitions) override;
+  void released(ConsumerLife consumer, std::span<const TopicPartition> partitions) override;
   void positioned(ConsumerLife consumer, const TopicPartition& partition, Offset offset,
                   PositionSource source) override;
   void polled(ConsumerLife consumer, const TopicPartition& partition, Offset offset,

@@ -58,11 +58,7 @@ class Conductor {
 
   void play() {
     for (const Fault& fault : scenario_.faults) at(fault.at, [this, &fault] { arm(fault); });
-    for (NodeIndex node = 0; node < nodes_.size(); ++node) {
-      if (nodes_[node].kind != TargetKind::producer) continue;
-      const ProducerSpec& producer = *scenario_.find_producer(nodes_[node].owner);
-      if (producer.restart_every) plan_restart(node, producer, producer.start);
-    }
+    for (NodeIndex node = 0; node < nodes_.size(); ++node) plan_restarts(node);
     while (!timeline_.empty() || elapsed() < scenario_.duration) {
       const Duration next = timeline_.empty() ? scenario_.duration : timeline_.begin()->first;
       if (elapsed() < next) {
@@ -129,12 +125,26 @@ class Conductor {
     log(fmt::format("{} waited in vain for {}", name(fault.kind), to_string(*fault.on)));
   }
 
-  void plan_restart(NodeIndex node, const ProducerSpec& producer, Duration previous) {
-    const Duration time = previous + *producer.restart_every;
-    if (time >= std::min(producer.stop, scenario_.duration)) return;
-    at(time, [this, node, &producer, time] {
+  void plan_restarts(NodeIndex node) {
+    const NodeSpec& client = nodes_[node];
+    if (client.kind == TargetKind::producer) {
+      const ProducerSpec& producer = *scenario_.find_producer(client.owner);
+      if (const auto every = producer.restart_every) {
+        plan_restart(node, producer.start + *every, *every, producer.stop);
+      }
+    } else if (client.kind == TargetKind::consumer) {
+      const GroupSpec& group = *scenario_.find_group(client.owner);
+      if (const auto every = group.restart_every) {
+        plan_restart(node, group.start + *every / group.consumers * client.number, *every, forever);
+      }
+    }
+  }
+
+  void plan_restart(NodeIndex node, Duration time, Duration every, Duration until) {
+    if (time >= std::min(until, scenario_.duration)) return;
+    at(time, [this, node, time, every, until] {
       cluster_.restart(node);
-      plan_restart(node, producer, time);
+      plan_restart(node, time + every, every, until);
     });
   }
 

@@ -14,6 +14,8 @@ constexpr Named<ClientDefaults> client_libraries[] = {
     {"librdkafka", ClientDefaults::librdkafka},
 };
 
+constexpr Duration shortest_interval = 10ms;
+
 std::string read_client_name(const Input& client) {
   std::string name = checked_name(client, client.key());
   if (name == "broker" || name == "zookeeper") {
@@ -75,21 +77,29 @@ Duration read_start(const Input& client, const Scenario& scenario, std::string_v
   return start;
 }
 
+std::optional<Duration> read_interval(const Input& client, std::string_view key) {
+  const auto interval = client.find(key);
+  return interval ? std::optional(interval->duration(shortest_interval)) : std::nullopt;
+}
+
 void read_schedule(const Input& input, const Scenario& scenario, ProducerSpec& producer) {
   producer.start = read_start(input, scenario, "the producer never sends");
   if (const auto stop = input.find("stop")) {
     producer.stop = stop->duration();
     if (producer.stop <= producer.start) stop->expected("a time after the producer's start");
   }
-  if (const auto every = input.find("restart_every")) {
-    producer.restart_every = every->duration(10ms);
+  if (input.find("active") || input.find("idle")) {
+    producer.spells = {input.required("active").duration(shortest_interval),
+                       input.required("idle").duration()};
   }
+  producer.restart_every = read_interval(input, "restart_every");
 }
 
 ProducerSpec read_producer(const Input& input, const Scenario& scenario) {
   ProducerSpec producer{.name = read_client_name(input)};
   input.allow_keys({"topic", "count", "rate", "size", "keys", "compressibility", "start", "stop",
-                    "restart_every", "rack", "defaults", "config", "config_file"});
+                    "active", "idle", "restart_every", "rack", "defaults", "config",
+                    "config_file"});
   const auto topic = find_topic_key(input, "topic", scenario);
   producer.topic = topic ? read_topic_reference(*topic, scenario) : scenario.topics.front().name;
   if (const auto count = input.find("count")) producer.count = count->count(1, limits::clients);
@@ -110,9 +120,10 @@ double records_offered(const ProducerSpec& producer, const Scenario& scenario) {
   constexpr double easy_records_per_s = 100'000;
   const double link =
       static_cast<double>(scenario.cluster.network.bytes_per_s) / std::max(producer.size, 1);
-  const Duration active = std::min(producer.stop, scenario.duration) - producer.start;
+  const Duration active =
+      producer.spells.active_within(std::min(producer.stop, scenario.duration) - producer.start);
   return producer.records_per_s.value_or(std::min(link, easy_records_per_s)) * producer.count *
-         std::max(to_seconds(active), 0.0);
+         to_seconds(active);
 }
 
 ConsumerSettings read_consumer_settings(const Input& input, const GroupSettings& coordinator) {
@@ -152,8 +163,8 @@ std::vector<std::string> read_subscription(const Input& group, const Scenario& s
 
 GroupSpec read_group(const Input& input, const Scenario& scenario) {
   GroupSpec group{.name = read_client_name(input)};
-  input.allow_keys({"topics", "consumers", "process_time", "start", "rack", "defaults", "config",
-                    "config_file"});
+  input.allow_keys({"topics", "consumers", "process_time", "start", "restart_every",
+                    "check_lag_every", "rack", "defaults", "config", "config_file"});
   const GroupSettings& coordinator = scenario.cluster.broker.groups;
   group.topics = read_subscription(input, scenario);
   if (const auto consumers = input.find("consumers")) {
@@ -164,6 +175,8 @@ GroupSpec read_group(const Input& input, const Scenario& scenario) {
   }
   if (const auto time = input.find("process_time")) group.process_time = time->duration();
   group.start = read_start(input, scenario, "the run does not wait for this group");
+  group.restart_every = read_interval(input, "restart_every");
+  group.check_lag_every = read_interval(input, "check_lag_every");
   group.rack = read_rack(input, scenario.cluster);
   group.settings = read_consumer_settings(input, coordinator);
   return group;

@@ -1,5 +1,7 @@
 #include "scenarios/model/scenario.hpp"
 
+#include <algorithm>
+
 namespace faultline::scenario {
 namespace {
 
@@ -12,6 +14,12 @@ const Spec* find_spec(const std::vector<Spec>& specs, std::string_view name) {
 }
 
 }  // namespace
+
+Duration Spells::active_within(Duration time) const {
+  if (time <= Duration::zero()) return {};
+  const Duration cycle = active + idle;
+  return time / cycle * active + std::min(time % cycle, active);
+}
 
 const TopicSpec* Scenario::find_topic(std::string_view topic) const {
   return find_spec(topics, topic);

@@ -63,6 +63,15 @@ struct TopicSpec {
   TopicSettings settings;
 };
 
+/// From its start a producer is active and idle by turns.
+struct Spells {
+  Duration active = forever;
+  Duration idle{};
+
+  /// How much of the first `time` is active.
+  Duration active_within(Duration time) const;
+};
+
 struct ProducerSpec {
   std::string name;
   std::string topic;
@@ -79,6 +88,7 @@ struct ProducerSpec {
   Duration start{};
   /// It stops at the scenario's `duration` at the latest.
   Duration stop = forever;
+  Spells spells;
   /// Each instance is closed and replaced this often.
   std::optional<Duration> restart_every;
   /// Empty spreads the instances over the cluster's racks.
@@ -95,6 +105,10 @@ struct GroupSpec {
   /// What the application spends on each record.
   Duration process_time{};
   Duration start{};
+  /// Each member is closed and replaced this often. They take turns.
+  std::optional<Duration> restart_every;
+  /// The first member asks for the latest offsets of the topics this often.
+  std::optional<Duration> check_lag_every;
   /// Empty spreads the members over the cluster's racks.
   std::string rack;
   /// A `group_instance_id` here makes the members static: member N takes "ID-N".

@@ -43,7 +43,8 @@ struct Launch {
 /// also how a runner carries out `restart_every`. An application whose client fails for good, such
 /// as a static member that was fenced, exits with ExitStatus::failed.
 ///
-/// Call go() and stop() on the application's own loop. The getters are safe from anywhere.
+/// Call go(), stop() and set_stalled() on the application's own loop. The getters are safe from
+/// anywhere.
 class Application : public Service {
  public:
   /// A producer holds its id and knows every leader. A consumer has its assignment and positions
@@ -57,6 +58,10 @@ class Application : public Service {
   /// A producer has offered all that it will, and knows the outcome of each record. A consumer has
   /// processed all that it has polled; whether its group has drained is for the checks to say.
   virtual bool idle() const = 0;
+
+  /// While stalled, a consumer's application does not poll, wherever its group is in a rebalance.
+  /// Its client goes on with heartbeats until max.poll.interval.ms is up. A producer ignores this.
+  virtual void set_stalled(bool /*stalled*/) {}
 };
 
 /// `spec` and `history` outlive the application. A producer offers records until its `stop` or

@@ -4,6 +4,7 @@
 
 #include "core/client/consumer/consumer.hpp"
 #include "scenarios/workload/application.hpp"
+#include "scenarios/workload/lag_monitor.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -71,9 +72,18 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
     if (!std::exchange(stopping_, true) && !busy_) close();
   }
 
+  void set_stalled(bool stalled) override {
+    if (std::exchange(stalled_, stalled) == stalled || !subscribed_ || busy_ || stopping_) return;
+    stalled ? step_.cancel() : poll();
+  }
+
  private:
   void subscribe() {
     subscribed_ = true;
+    if (spec_.check_lag_every && launch_.instance == 1) {
+      lag_monitor_.emplace(runtime_, member_settings(spec_, launch_), spec_.topics,
+                           *spec_.check_lag_every);
+    }
     consumer_.subscribe(spec_.topics);
     poll();
   }
@@ -81,6 +91,7 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
   void poll() {
     busy_ = false;
     if (stopping_) return close();
+    if (stalled_) return;
     step_ = consumer_.poll(uncommitted_ ? recommit_after : forever,
                            [this](const client::Consumer::PollResult& result) {
                              result ? process(*result) : on_error(result.error());
@@ -140,6 +151,7 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
 
   void on_lost(std::span<const TopicPartition> partitions) override {
     assigned_ = false;
+    history_.released(life_, partitions);
     for (const TopicPartition& partition : partitions) unpositioned_.erase(partition);
   }
 
@@ -172,11 +184,13 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
   /// Between a poll's answer and the next poll.
   bool busy_ = false;
   bool uncommitted_ = false;
+  bool stalled_ = false;
   bool stopping_ = false;
   std::set<TopicPartition> unpositioned_;
   std::map<TopicPartition, CommitId> latest_commits_;
 
   client::Consumer consumer_;
+  std::optional<LagMonitor> lag_monitor_;
   /// Whatever the application waits for.
   Handle step_;
   Handle announcement_;

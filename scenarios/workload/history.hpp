@@ -54,6 +54,9 @@ class History {
   virtual void assigned(ConsumerLife consumer, Generation generation,
                         std::span<const TopicPartition> partitions) = 0;
 
+  /// The member has given these up, or found that it has lost them.
+  virtual void released(ConsumerLife consumer, std::span<const TopicPartition> partitions) = 0;
+
   /// The consumer will read from `offset`. Comes before the first poll of a newly assigned
   /// partition, and whenever the position moves other than by reading.
   virtual void positioned(ConsumerLife consumer, const TopicPartition& partition, Offset offset,

@@ -20,9 +20,17 @@ class OfferSchedule {
   void advance() { ++offered_; }
 
  private:
+  /// Active time is a clock that reads zero at the producer's start, and stands still while the
+  /// producer is idle.
+  Duration active_time_at(Instant time) const { return spells_.active_within(time - start_); }
+  Instant time_of(Duration active_time) const;
+
   std::optional<double> records_per_s_;
-  Instant begin_;
-  Instant end_;
+  Spells spells_;
+  Instant start_;
+  /// In active time.
+  Duration begin_;
+  Duration end_;
   /// The share of an interval by which this instance trails the first, so that they do not march
   /// in step.
   double phase_;

@@ -40,6 +40,9 @@ struct NotedHistory final : History {
                 std::span<const TopicPartition> partitions) override {
     notes.push_back(fmt::format("assigned {} in generation {}", partitions.size(), generation));
   }
+  void released(ConsumerLife /*consumer*/, std::span<const TopicPartition> partitions) override {
+    notes.push_back(fmt::format("released {}", partitions.size()));
+  }
   void positioned(ConsumerLife /*consumer*/, const TopicPartition& partition, Offset offset,
                   PositionSource /*source*/) override {
     notes.push_back(fmt::format("{} from {}", partition, offset));

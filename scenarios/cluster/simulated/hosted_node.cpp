@@ -53,6 +53,16 @@ bool HostedNode::at_rest() const {
   return spec_.is_client() ? supervisor_.up() && application_->idle() : ready();
 }
 
+sim::Fault HostedNode::stall() {
+  count_stalls(1);
+  return sim::Fault([this] { count_stalls(-1); });
+}
+
+void HostedNode::count_stalls(int change) {
+  stalls_ += change;
+  supervisor_.process().execute([this] { application_->set_stalled(stalls_ > 0); });
+}
+
 sim::MachineProfile HostedNode::machine_profile() const {
   const double draw = simulation_.random("drift of " + host_name(spec_)).fraction();
   return {.rack = spec_.rack,
@@ -95,6 +105,7 @@ std::unique_ptr<Service> HostedNode::build_client(Runtime& runtime) {
                            std::move(launch), history)
           : start_consumer(runtime, *scenario.find_group(spec_.owner), std::move(launch), history);
   if (time_zero_) application->go(simulation_.now() - *time_zero_);
+  application->set_stalled(stalls_ > 0);
   application_ = application.get();
   return application;
 }

@@ -32,12 +32,15 @@ class HostedNode final : private Observer {
   void go();
   /// See Cluster::at_rest.
   bool at_rest() const;
+  /// Stalls a consumer's application, in this life and later ones, until the last stall has healed.
+  sim::Fault stall();
 
  private:
   sim::MachineProfile machine_profile() const;
   sim::ProcessOptions process_options();
   std::unique_ptr<Service> build(Runtime& runtime);
   std::unique_ptr<Service> build_client(Runtime& runtime);
+  void count_stalls(int change);
   void on_exit(const sim::Exit& exit);
   void observe(const Event& event) override;
 
@@ -48,6 +51,7 @@ class HostedNode final : private Observer {
   sim::Machine& machine_;
   Supervisor supervisor_;
   std::int32_t lives_ = 0;
+  int stalls_ = 0;
   std::optional<Duration> time_zero_;
 
   // Of the present life.

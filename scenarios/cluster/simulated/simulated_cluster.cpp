@@ -153,6 +153,7 @@ sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
     case FaultKind::power_loss: return supervisor.lose_power();
     case FaultKind::wipe: return supervisor.wipe();
     case FaultKind::pause: return supervisor.pause();
+    case FaultKind::stall: return node.stall();
     case FaultKind::clock_jump: return jump_clock(node.machine(), fault.by);
     case FaultKind::slow_disk: return node.machine().slow_disk(fault.latency);
     case FaultKind::disk_full: return supervisor.endure(node.machine().fill_disk());

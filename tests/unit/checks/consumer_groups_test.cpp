@@ -70,9 +70,29 @@ TEST_F(ConsumerGroups, ATimedOutCommitMayLandOverItsMembersNewerOne) {
 }
 
 TEST_F(ConsumerGroups, ACommitFromAPastGenerationMayNotLandOverANewerOne) {
+  run.attempt_commit(first, 2);
   run.commit(run.join("billing-2.1", 2), 5);
-  run.commit(first, 2);
+  run.store_commit(2);
   EXPECT_THAT(run.violations(), ElementsAre("consumer-groups: bug"));
+}
+
+TEST_F(ConsumerGroups, ACommitFromAPastGenerationMayNotSucceedEvenIfNobodyReadsIt) {
+  const ConsumerLife second = run.join("billing-2.1", 2);
+  run.commit(second, 5);
+  run.commit(first, 2);
+  run.commit(second, 5);
+  EXPECT_THAT(run.violations(), ElementsAre("consumer-groups: bug"));
+  EXPECT_EQ(
+      run.first().message,
+      "billing-1.1 committed offset 2 in orders-0 for generation 1, over offset 5 of generation 2");
+}
+
+TEST_F(ConsumerGroups, ACommitFromAPastGenerationMayBeAcknowledgedLate) {
+  const CommitId slow = run.attempt_commit(first, 2);
+  run.store_commit(2);
+  run.commit(run.join("billing-2.1", 2), 5);
+  run.history.commit_acknowledged(slow);
+  EXPECT_THAT(run.violations(), IsEmpty());
 }
 
 TEST_F(ConsumerGroups, ACommitThatIsAcknowledgedDuringAReadNeedNotShowInIt) {

@@ -149,6 +149,31 @@ TEST(LivenessOfGroups, TheOthersHaveToTakeOverFromAMemberThatIsGone) {
   }
 }
 
+TEST(LivenessOfGroups, APartitionNeedsAnOwnerEvenIfNothingIsLeftToRead) {
+  const auto after = [](auto mishap) {
+    ScriptedRun run({with_group});
+    run.produce();
+    const ConsumerLife member = run.start_reading();
+    run.read(member, 0, 1);
+    mishap(run, member);
+    return after_settling(run);
+  };
+  const auto stall = [](ScriptedRun& run, ConsumerLife) {
+    run.fault(FaultKind::stall, "billing-1", forever);
+  };
+  const std::string ownerless = "bug: group \"billing\" has no working member that owns orders-0";
+  EXPECT_EQ(after(stall), ownerless);
+  EXPECT_EQ(after([](ScriptedRun& run, ConsumerLife member) {
+              run.history.released(member, {&run.orders.name, 1});
+            }),
+            ownerless);
+  EXPECT_EQ(after([&](ScriptedRun& run, ConsumerLife member) {
+              stall(run, member);
+              run.join("billing-2.1", 2);
+            }),
+            "");
+}
+
 TEST(LivenessOfGroups, SettingsCanKeepAGroupFromDraining) {
   for (const auto& [setting, advice] :
        {std::pair{"groups.billing.process_time=1s", "--set max.poll.records=150"},

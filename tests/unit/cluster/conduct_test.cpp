@@ -78,6 +78,13 @@ TEST(Conduct, AProducerIsRestartedBetweenItsStartAndItsStop) {
   EXPECT_EQ(cluster.story, "0 go; 8 restart; 14 restart; ");
 }
 
+TEST(Conduct, AGroupsMembersAreRestartedInTurn) {
+  PaperCluster cluster(
+      R"("groups": {"billing": {"consumers": 2, "start": "2s", "restart_every": "16s"}})");
+  cluster.play();
+  EXPECT_EQ(cluster.story, "0 go; 10 restart; 18 restart; 26 restart; ");
+}
+
 TEST(Conduct, AClusterThatNeverGetsReadyFailsOnLiveness) {
   PaperCluster cluster(R"("faults": [])");
   cluster.ready_at = forever;

@@ -23,6 +23,17 @@ TEST(BadInput, NamesTheFileTheKeyAndTheNearestName) {
             R"(shop.json: topics.orders.partitons: unknown key; did you mean "partitions"?)");
 }
 
+TEST(BadInput, ActiveAndIdleComeTogether) {
+  EXPECT_THAT(refusal(shop, {"producers.app.idle=5s"}), HasSubstr(R"(missing key "active")"));
+  EXPECT_THAT(refusal(shop, {"producers.app.active=5s"}), HasSubstr(R"(missing key "idle")"));
+}
+
+TEST(BadInput, IdleSpellsDoNotCountTowardsTheLimitOnRecords) {
+  EXPECT_EQ(
+      refusal(shop, {"producers.app.rate=1e7", "producers.app.active=1s", "producers.app.idle=9s"}),
+      "accepted");
+}
+
 TEST(BadInput, BrokenJson) {
   expect_refused_files({
       {" \n", "the file is empty"},
@@ -65,6 +76,9 @@ TEST(BadInput, WrongTypesAndUnits) {
       {R"(partitions="3")", "a number without quotes"},
       {"seed=-1", "a whole number"},
       {"cluster.network.bandwidth=10MB", "a rate with its unit"},
+      {"groups.billing.check_lag_every=1ms", "10ms"},
+      {"groups.billing.restart_every=0s", "10ms"},
+      {"producers.app.active=0s", "10ms"},
       {"producers.app.rate=fast", R"(or "max")"},
       {"linger.ms=5ms", "with no unit"},
       {"acks={}", "a string, a number or a boolean"},

@@ -6,6 +6,7 @@
 #include "core/wire/messages/heartbeat.hpp"
 #include "core/wire/messages/join_group.hpp"
 #include "core/wire/messages/leave_group.hpp"
+#include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/offset_commit.hpp"
 #include "core/wire/messages/offset_fetch.hpp"
 #include "core/wire/messages/sync_group.hpp"
@@ -72,9 +73,9 @@ class ConsumerApplications : public testing::Test {
             {"orders", {{.high_watermark = Offset(2), .records = batch.build().bytes()}}}}};
   }
 
-  void launch() {
+  void launch(std::int32_t instance = 2) {
     application = start_consumer(cluster.client.runtime(), spec,
-                                 {.instance = 2,
+                                 {.instance = instance,
                                   .bootstrap_servers = cluster.settings().bootstrap_servers,
                                   .on_ready = [this] { ++ready_calls; }},
                                  history);
@@ -148,6 +149,50 @@ TEST_F(ConsumerApplications, ACleanStopFinishesTheBatchCommitsAndLeaves) {
   EXPECT_GT(cluster.simulation.now(), 2s);
   EXPECT_EQ(history.notes.back(), "committed 2");
   EXPECT_EQ(cluster.requests(wire::ApiKey::leave_group), 1);
+}
+
+TEST_F(ConsumerApplications, AStalledOneSendsHeartbeatsUntilMaxPollIntervalAndReturnsLater) {
+  spec.settings.max_poll_interval = 20s;
+  launch();
+  cluster.simulation.run_for(1s);
+  application->set_stalled(true);
+  cluster.simulation.run_for(18s);
+  EXPECT_EQ(cluster.requests(wire::ApiKey::heartbeat), 6);
+  EXPECT_EQ(cluster.requests(wire::ApiKey::leave_group), 0);
+  cluster.simulation.run_for(10s);
+  EXPECT_EQ(cluster.requests(wire::ApiKey::leave_group), 1);
+  EXPECT_EQ(history.notes.back(), "record 8 at 1");
+
+  application->set_stalled(false);
+  cluster.simulation.run_for(1s);
+  EXPECT_THAT(history.notes, Contains("released 1"));
+  EXPECT_THAT(history.notes, Contains("assigned 1 in generation 1").Times(2));
+}
+
+TEST_F(ConsumerApplications, ALeaderThatStallsInARebalanceSendsHeartbeatsButNoAssignment) {
+  launch();
+  ASSERT_TRUE(cluster.simulation.run_until(
+      [this] { return cluster.requests(wire::ApiKey::join_group) == 1; }));
+  application->set_stalled(true);
+  cluster.simulation.run_for(10s);
+  EXPECT_EQ(cluster.requests(wire::ApiKey::heartbeat), 3);
+  EXPECT_EQ(cluster.requests(wire::ApiKey::sync_group), 0);
+  application->set_stalled(false);
+  cluster.simulation.run_for(1s);
+  EXPECT_THAT(history.notes, Contains("record 8 at 1"));
+}
+
+TEST_F(ConsumerApplications, TheFirstMemberAsksForTheLatestOffsetsRegularly) {
+  broker.on<wire::ListOffsetsRequest>([](const wire::ListOffsetsRequest& request) {
+    EXPECT_EQ(request.topics.at(0).partitions.at(0).timestamp, wire::latest_timestamp);
+    return wire::ListOffsetsResponse();
+  });
+  spec.check_lag_every = 1s;
+  for (const auto& [instance, requests] : {std::pair(2, 0), std::pair(1, 5)}) {
+    launch(instance);
+    cluster.simulation.run_for(5500ms);
+    EXPECT_EQ(cluster.requests(wire::ApiKey::list_offsets), requests);
+  }
 }
 
 TEST_F(ConsumerApplications, AStaticMemberThatIsFencedExits) {

@@ -72,6 +72,29 @@ TEST_F(ProducerApplications, ALaterLifeTakesUpTheScheduleFromItsOwnStart) {
   EXPECT_EQ(cluster.partitions[0].values.size(), 200);
 }
 
+TEST_F(ProducerApplications, OfferNothingInTheirIdleSpells) {
+  spec.start = 1s;
+  spec.spells = {.active = 2s, .idle = 5s};
+  launch_and_go();
+  cluster.simulation.run_for(7990ms);
+  EXPECT_EQ(history.records.size(), 200);
+  EXPECT_FALSE(application->idle());
+  ASSERT_TRUE(finishes());
+  EXPECT_EQ(history.records.size(), 400);
+  EXPECT_LT(history.records.at(200).late, 1ms);
+}
+
+TEST_F(ProducerApplications, ALaterLifeWithoutARateSitsOutTheSpellThatItBeginsIn) {
+  spec.records_per_s.reset();
+  spec.spells = {.active = 10ms, .idle = 9s};
+  launch(2);
+  application->go(5s);
+  cluster.simulation.run_for(4s);
+  EXPECT_TRUE(history.records.empty());
+  ASSERT_TRUE(finishes());
+  EXPECT_FALSE(history.records.empty());
+}
+
 TEST_F(ProducerApplications, ABacklogIsOfferedLateRatherThanSkipped) {
   spec.settings.buffer_memory = spec.settings.batch_size;
   launch_and_go();
