@@ -1,1 +1,1 @@
-faultline_module(chaos . USES cluster)
+faultline_module(chaos . USES cluster LIBRARIES rapidcheck)

@@ -1,6 +1,7 @@
 #include "chaos/budget.hpp"
 
 #include "scenarios/cluster/layout.hpp"
+#include "scenarios/model/points.hpp"
 
 namespace faultline::chaos {
 
@@ -15,6 +16,19 @@ Tier tier_of(const Target& target) {
     case TargetKind::consumer: return Tier::clients;
     default: return Tier::brokers;
   }
+}
+
+Tier tier_that_runs(std::string_view point) {
+  if (point.starts_with("broker.")) return Tier::brokers;
+  return point.starts_with("zookeeper.") ? Tier::zookeepers : Tier::clients;
+}
+
+std::vector<std::string_view> points_of(Tier tier) {
+  std::vector<std::string_view> points;
+  for (const std::string_view point : scenario::perturbation_points()) {
+    if (tier_that_runs(point) == tier) points.push_back(point);
+  }
+  return points;
 }
 
 std::vector<Target> single_targets(const Target& target, const scenario::Scenario& scenario) {

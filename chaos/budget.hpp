@@ -11,6 +11,10 @@ enum class Tier : std::uint8_t { brokers, zookeepers, clients };
 /// The tier that a target with one node belongs to.
 Tier tier_of(const scenario::Target& target);
 
+/// The tier whose nodes run a perturbation point.
+Tier tier_that_runs(std::string_view point);
+std::vector<std::string_view> points_of(Tier tier);
+
 /// `target` as targets that each name one node: "brokers" is "broker-1", "broker-2" and so on.
 std::vector<scenario::Target> single_targets(const scenario::Target& target,
                                              const scenario::Scenario& scenario);

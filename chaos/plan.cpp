@@ -12,6 +12,7 @@ namespace {
 
 using scenario::Fault;
 using scenario::FaultKind;
+using scenario::MomentKind;
 using scenario::Scenario;
 using scenario::Target;
 using scenario::TargetKind;
@@ -22,6 +23,11 @@ constexpr double share_past_the_session = 1.0 / 3;
 
 /// Most faults are for the brokers, however many clients there are.
 constexpr Tier weighted_tiers[] = {Tier::brokers, Tier::brokers, Tier::zookeepers, Tier::clients};
+
+constexpr MomentKind aimed_at[] = {
+    MomentKind::leader_change, MomentKind::isr_proposal,        MomentKind::isr_change,
+    MomentKind::rebalance,     MomentKind::broker_registration, MomentKind::zookeeper_sync,
+    MomentKind::disk_sync};
 
 template <class Range>
 auto pick(const Range& choices, Random& random) {
@@ -88,16 +94,27 @@ void draw_values(Fault& fault, const Scenario& scenario, Random& random) {
     case FaultKind::packet_loss:
       fault.probability = static_cast<double>(1 + random.below(30)) / 100;
       break;
+    case FaultKind::perturb:
+      fault.point = pick(points_of(tier_of(fault.targets[0])), random);
+      fault.probability = static_cast<double>(1 + random.below(10)) / 10;
+      fault.latency = draw_any_scale(10ms, 2s, random);
+      break;
     default: break;
   }
+}
+
+/// When a fault is over at the latest. An aimed one holds its place in the budget while it waits.
+Duration latest_end(const Fault& fault) {
+  const Duration wait = fault.on ? std::min(forever, fault.within + fault.after) : 0s;
+  return fault.at +
+         std::min(forever, wait + (is_instant(fault.kind) ? shortest_fault : fault.lasts));
 }
 
 /// One of `pool` that `fault` can hit within the budget.
 std::optional<Target> draw_target(const Fault& fault, std::vector<Target> pool,
                                   const Budget& budget, Random& random) {
   std::erase_if(pool, [&](const Target& target) {
-    return !can_hit(fault.kind, target.kind) ||
-           !budget.allows(target, fault.at, fault.at + fault.lasts);
+    return !can_hit(fault.kind, target.kind) || !budget.allows(target, fault.at, latest_end(fault));
   });
   while (!pool.empty()) {
     const Tier tier = pick(weighted_tiers, random);
@@ -118,9 +135,8 @@ std::vector<Target> one_by_one(const std::vector<Target>& targets, const Scenari
 }
 
 void count_against(Budget& budget, const Fault& fault, const Scenario& scenario) {
-  const Duration end = fault.at + (is_instant(fault.kind) ? shortest_fault : fault.lasts);
   for (const Target& target : one_by_one(fault.targets, scenario)) {
-    budget.spend(target, fault.at, end);
+    budget.spend(target, fault.at, latest_end(fault));
   }
 }
 
@@ -137,6 +153,10 @@ std::vector<Fault> draw_faults(const Scenario& scenario, Random random) {
     Fault fault{.at = whole_millis(time), .kind = pick(chaos.kinds, random)};
     const Duration length = draw_length(scenario.cluster.broker.zookeeper_session_timeout, random);
     fault.lasts = is_instant(fault.kind) ? shortest_fault : length;
+    if (chaos.aimed > 0 && random.chance(*chaos.aimed)) {
+      fault.on = {pick(aimed_at, random)};
+      fault.within = chaos.every;
+    }
     budget.advance_to(fault.at);
     const auto target = draw_target(fault, pool, budget, random);
     if (!target) continue;

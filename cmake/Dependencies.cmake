@@ -6,6 +6,7 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(rapidcheck REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 pkg_check_modules(Checksum REQUIRED IMPORTED_TARGET libisal)

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 
 # faultline_suite(NAME [USES module...] [LIBRARIES target...])
 #

@@ -8,11 +8,11 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 {
   program_packages=(
     g++ cmake ninja-build pkg-config
-    libboost1.81-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libcli11-dev
+    libboost1.81-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libcli11-dev librapidcheck-dev
     libisal-dev libxxhash-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev
   )
   test_packages=(
-    librapidcheck-dev libgtest-dev libgmock-dev libbenchmark-dev python3 kcat strace zookeeper
+    libgtest-dev libgmock-dev libbenchmark-dev python3 kcat strace zookeeper
   )
   slow_test_packages=(clang-19 libclang-rt-19-dev python3-kazoo)
   lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck python3-venv)

@@ -166,7 +166,7 @@ std::vector<Fault> read_faults(const Input& input, const Scenario& scenario) {
 }
 
 Chaos read_chaos(const Input& input, const Scenario& scenario) {
-  input.allow_keys({"kinds", "targets", "every", "max_down"});
+  input.allow_keys({"kinds", "targets", "every", "max_down", "aimed"});
   Chaos chaos;
   const auto targets = input.find("targets");
   chaos.targets = targets ? read_targets(*targets, scenario) : default_chaos_targets(scenario);
@@ -180,6 +180,7 @@ Chaos read_chaos(const Input& input, const Scenario& scenario) {
         fmt::format("would draw more faults than the limit of {}", limits::faults));
   }
   if (const auto most = input.find("max_down")) chaos.max_down = most->count(0, limits::brokers);
+  if (const auto share = input.find("aimed")) chaos.aimed = share->number(0, 1);
   return chaos;
 }
 

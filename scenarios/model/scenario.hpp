@@ -125,6 +125,8 @@ struct Chaos {
   Duration every = 15s;
   /// Brokers under a fault at once, and as many ZooKeeper servers.
   std::int32_t max_down = 1;
+  /// The share of faults that wait for a moment. None leaves it to the command.
+  std::optional<double> aimed;
 };
 
 struct Expect {

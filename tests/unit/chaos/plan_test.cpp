@@ -86,6 +86,18 @@ TEST(PlanFaults, ReachesMaxDownAndNeverPassesIt) {
   }
 }
 
+TEST(PlanFaults, AnAimedFaultHoldsItsPlaceWhileItWaits) {
+  Plan plan = plan_for(R"("chaos": {"kinds": ["kill", "perturb"], "aimed": 0.5})");
+  const auto aimed = std::ranges::count_if(plan, [](const Fault& f) { return f.on.has_value(); });
+  EXPECT_GT(aimed, std::ssize(plan) / 4);
+  EXPECT_LT(aimed, std::ssize(plan) * 3 / 4);
+  for (Fault& fault : plan) {
+    if (fault.on) fault.lasts += fault.within;
+    EXPECT_EQ(fault.point.empty(), fault.kind == FaultKind::kill);
+  }
+  EXPECT_EQ(most_at_once(plan, TargetKind::broker), 1);
+}
+
 TEST(PlanFaults, ListedFaultsStayAndCountTowardsMaxDown) {
   const Plan plan = plan_for(R"("chaos": {},
     "faults": [{"at": "1h", "kind": "wipe", "target": "broker-2", "for": "forever"}])");

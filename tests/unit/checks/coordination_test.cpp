@@ -144,5 +144,15 @@ TEST_F(Coordination, TheControllerEpochMustNotFall) {
   EXPECT_THAT(clauses, ElementsAre("controller epoch"));
 }
 
+TEST_F(Coordination, ADeposedControllerMustNotWriteAPartitionsState) {
+  const std::string_view state = "/brokers/topics/orders/partitions/0/state";
+  write(1, 1, "/controller_epoch", "2");
+  write(1, 2, state, R"({"controller_epoch":2,"leader":1})");
+  write(1, 3, "/controller_epoch", "3");
+  EXPECT_THAT(clauses, IsEmpty());
+  write(1, 4, state, R"({"controller_epoch":2,"leader":3})");
+  EXPECT_THAT(clauses, ElementsAre("controller epoch"));
+}
+
 }  // namespace
 }  // namespace faultline::scenario

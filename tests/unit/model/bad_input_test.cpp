@@ -47,6 +47,19 @@ TEST(BadInput, BrokenJson) {
   });
 }
 
+TEST(BadInput, AimsAndPerturbations) {
+  expect_refused_changes({
+      {"faults.0.on=leader-chnage", R"(did you mean "leader-change"?)"},
+      {"faults.0.on=leader-change:orders-2", R"(unknown partition "orders-2")"},
+      {"faults.0.on=rebalance:orders-0", "rebalance takes no partition"},
+      {R"(faults.0={"at": "1s", "kind": "kill", "target": "subject"})", "need a moment"},
+      {R"(faults.0={"at": "1s", "kind": "kill", "target": "brokers", "after": "1s"})",
+       "need a moment"},
+      {R"(faults.0={"at": "1s", "kind": "perturb", "target": "brokers", "point": "broker.isr-proposal-wait"})",
+       R"(did you mean "broker.isr-proposal-waits"?)"},
+  });
+}
+
 TEST(BadInput, Misspellings) {
   expect_refused_changes({
       {"faults.0.kind=kil", R"(did you mean "kill"?)"},
@@ -127,6 +140,7 @@ TEST(BadInput, ReservedWords) {
   expect_refused_changes({
       {"pipelines.p.workers=1", message},
       {"cluster.profile=host.json", message},
+      {"faults.0.kind=drop-response", message},
       {"faults.0.target=client:app", message},
       {"expect.allow=transactions", message},
   });
