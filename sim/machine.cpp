@@ -1,5 +1,6 @@
 #include "sim/machine.hpp"
 
+#include "core/runtime/assert.hpp"
 #include "sim/process/life.hpp"
 
 namespace faultline::sim {
@@ -27,6 +28,16 @@ Fault Machine::fill_disk() { return hardware_->volume.fill(); }
 
 Fault Machine::break_disk() { return hardware_->volume.break_down(); }
 
+void Machine::corrupt(const std::string& path, std::uint64_t position, std::uint8_t mask) {
+  FAULTLINE_ASSERT(position < corruptible_bytes(path), "byte {} of {} cannot rot", position, path);
+  hardware_->volume.corrupt(*hardware_->volume.find(path).file, position, mask);
+}
+
+std::uint64_t Machine::corruptible_bytes(const std::string& path) const {
+  const auto file = hardware_->volume.find(path).file;
+  return file ? file->aged_bytes(hardware_->scheduler.now()) : 0;
+}
+
 Fault Machine::perturb(const std::string& point, double probability, Duration longest) {
   return hardware_->perturbations.add(point, probability, longest, hardware_->random.stream(point));
 }
@@ -40,6 +51,10 @@ std::optional<Payload> Machine::read_file(const std::string& path) const {
   const auto file = hardware_->volume.find(path).file;
   if (!file) return std::nullopt;
   return file->content().slice(0, file->size());
+}
+
+Payload Machine::read_file_as_written(const std::string& path) const {
+  return hardware_->volume.find(path).file->as_written();
 }
 
 /// The processes end last, since whoever hears of that may start them again.

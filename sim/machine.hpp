@@ -39,6 +39,11 @@ class Machine {
   Fault fill_disk();
   /// Changes, syncs and cold reads fail with io_error.
   Fault break_disk();
+  /// Bit rot. All that is dirty gets written back, the file's pages leave the cache, and the bits
+  /// of `mask` flip in one byte on the platter. A process that shares that byte fails an assertion.
+  void corrupt(const std::string& path, std::uint64_t position, std::uint8_t mask);
+  /// How far into a file corrupt() reaches: not to what was written in the last 3 or 4 seconds.
+  std::uint64_t corruptible_bytes(const std::string& path) const;
 
   /// Makes a perturbation point strike with `probability`. One that delays adds up to `longest`.
   Fault perturb(const std::string& point, double probability, Duration longest);
@@ -47,6 +52,8 @@ class Machine {
   /// leaves no trace. A missing directory is empty.
   std::vector<std::string> list_files(const std::string& directory) const;
   std::optional<Payload> read_file(const std::string& path) const;
+  /// Of a file that is there, as if corrupt() had not touched it.
+  Payload read_file_as_written(const std::string& path) const;
 
  private:
   void power_off(void (Volume::*damage)());

@@ -18,14 +18,18 @@ Broker::Broker(Runtime& runtime, BrokerSettings settings, Callback<> before_firs
     notify();
     is_new ? claim_directory() : recover_logs();
   };
-  membership_ = std::make_unique<Membership>(
-      runtime_, settings_, is_new ? "" : (*identity)->cluster_id,
-      Membership::Handlers{
-          .on_cluster_found = std::move(take_directory),
-          .on_registered = [this](BrokerEpoch epoch) { node_->replicas.set_broker_epoch(epoch); }});
+  find_cluster(is_new ? "" : (*identity)->cluster_id, std::move(take_directory));
 }
 
 Broker::~Broker() = default;
+
+void Broker::find_cluster(std::string cluster_id, Callback<> on_found) {
+  membership_ = std::make_unique<Membership>(
+      runtime_, settings_, std::move(cluster_id),
+      Membership::Handlers{
+          .on_cluster_found = std::move(on_found),
+          .on_registered = [this](BrokerEpoch epoch) { node_->replicas.set_broker_epoch(epoch); }});
+}
 
 void Broker::claim_directory() {
   const log::Identity identity{settings_.broker_id, membership_->cluster_id()};
@@ -34,8 +38,10 @@ void Broker::claim_directory() {
 }
 
 void Broker::recover_logs() {
-  auto store = log::LogStore::open(runtime_, settings_, [this](auto error) { halt(error); });
+  auto store =
+      log::LogStore::open(runtime_, settings_, [this](auto error) { on_storage_error(error); });
   if (!store) return halt(store.error());
+  damaged_ = false;
   store_ = std::move(*store);
   scope_.keep(store_->start([this] { serve(); }));
 }
@@ -43,15 +49,16 @@ void Broker::recover_logs() {
 void Broker::serve() {
   node_ = std::make_unique<Node>(runtime_, settings_, *store_, *membership_);
   server_ = std::make_unique<Server>(*node_);
-  const auto listen = [this](const Endpoint& local, Endpoint& advertised, Audience audience) {
+  const auto listen = [this](Endpoint& local, Endpoint& advertised, Audience audience) {
     const auto port = server_->listen(local, audience);
     if (!port) {
       runtime_.exit(ExitStatus::failed,
                     fmt::format("cannot listen on {}: {}", local, port.error().message()));
-    } else if (advertised.port == 0) {
-      advertised.port = *port;
+      return false;
     }
-    return static_cast<bool>(port);
+    local.port = *port;
+    if (advertised.port == 0) advertised.port = *port;
+    return true;
   };
   if (listen(settings_.listener, settings_.advertised_listener, Audience::clients) &&
       listen(settings_.inter_broker_listener, settings_.advertised_inter_broker_listener,
@@ -80,6 +87,7 @@ Status Broker::status() const {
 void Broker::stop() {
   if (std::exchange(stopping_, true)) return;
   runtime_.log(LogLevel::info, "stopping");
+  if (damaged_) return halt(log::damaged_data());
   if (!store_) return runtime_.exit(ExitStatus::clean, "stopped");
   if (!settings_.controlled_shutdown_enable || !node_ || !node_->cluster().known()) {
     return shut_down();
@@ -102,9 +110,33 @@ void Broker::shut_down() {
   scope_.keep(membership_->leave(step_done));
 }
 
+void Broker::on_storage_error(std::error_code error) {
+  if (error != log::damaged_data() || stopping_) return halt(error);
+  damaged_ = true;
+  scope_.keep(runtime_.clock().soon([this] { start_over(); }));
+}
+
+// The directory has no clean-shutdown marker while the broker runs. So the next registration does
+// not claim to be intact, whether this process gets to make it or another.
+void Broker::start_over() {
+  runtime_.log(LogLevel::warning, "leaving the cluster to recover the logs, as after a crash");
+  scope_.cancel_all();
+  server_.reset();
+  node_.reset();
+  store_.reset();
+  const auto rejoin = [this] {
+    find_cluster(membership_->cluster_id(), [this] { recover_logs(); });
+  };
+  // Not inside the old session's own callback.
+  scope_.keep(membership_->leave([this, rejoin] { scope_.keep(runtime_.clock().soon(rejoin)); }));
+}
+
 void Broker::halt(std::error_code disk_error) {
-  runtime_.exit(ExitStatus::failed, fmt::format("the log directory {} has failed: {}",
-                                                settings_.log_dir, disk_error.message()));
+  const std::string problem = disk_error == log::damaged_data()
+                                  ? "a log is damaged; the next start cuts the damage away"
+                                  : disk_error.message();
+  runtime_.exit(ExitStatus::failed,
+                fmt::format("the log directory {} has failed: {}", settings_.log_dir, problem));
 }
 
 }  // namespace faultline::broker

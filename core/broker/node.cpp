@@ -16,6 +16,7 @@ Node::Node(Runtime& its_runtime, const BrokerSettings& its_settings, log::LogSto
                }),
       journal(runtime, replicas, settings.groups.offsets_commit_timeout),
       groups(runtime, settings.broker_id, settings.groups, journal),
-      auto_creator(runtime, settings, replicas.controller()) {}
+      auto_creator(runtime, settings, replicas.controller()),
+      scrubber(runtime.clock(), store, settings.log_scrub_interval) {}
 
 }  // namespace faultline::broker

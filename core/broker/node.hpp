@@ -4,6 +4,7 @@
 #include "core/broker/membership.hpp"
 #include "core/broker/offsets_journal.hpp"
 #include "core/group/coordinator.hpp"
+#include "core/log/scrubber.hpp"
 #include "core/replication/replicas.hpp"
 
 namespace faultline::broker {
@@ -22,6 +23,7 @@ struct Node {
   OffsetsJournal journal;
   group::Coordinator groups;
   AutoCreator auto_creator;
+  log::Scrubber scrubber;
 };
 
 }  // namespace faultline::broker

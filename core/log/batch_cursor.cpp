@@ -3,41 +3,40 @@
 namespace faultline::log {
 
 bool BatchCursor::next() {
-  if (error_) return false;
-  buffer_.remove_prefix(std::min(batch_size_, buffer_.size()));
-  position_ += std::exchange(batch_size_, 0);
-  if (position_ == end_ || !fill(wire::batch_header_size)) return false;
-  if (!header().well_formed() || header().size() > end_ - position_) {
-    error_ = damaged_data();
-    return false;
-  }
-  batch_size_ = header().size();
-  return true;
-}
+  if (error_ || next_.position == end_ || !fill(wire::batch_header_size)) return false;
+  const wire::BatchHeader header(buffer_.data());
+  if (!header.well_formed()) return stop_at_damage();
+  const bool expected =
+      next_.base.valid() ? header.base_offset() == next_.base : header.last_offset() == next_.last;
+  if (!expected) return stop_at_damage();
 
-std::optional<wire::RecordBatch> BatchCursor::batch() {
-  if (!fill(batch_size_)) return std::nullopt;
-  wire::RecordBatch whole(buffer_.slice(0, batch_size_));
-  if (whole.crc_matches()) return whole;
-  error_ = damaged_data();
-  return std::nullopt;
+  const std::size_t size = header.size();
+  const Offset end = header.end_offset();
+  if (!fill(size)) return false;
+  batch_ = buffer_.slice(0, size);
+  if (!batch().crc_matches()) return stop_at_damage();
+  buffer_.remove_prefix(size);
+  next_ = {.position = next_.position + size, .base = end};
+  return true;
 }
 
 bool BatchCursor::fill(std::size_t size) {
   constexpr std::size_t max_read_ahead = 1 << 20;
   if (buffer_.size() >= size) return true;
-  if (position_ + size > end_) {
-    error_ = damaged_data();
-    return false;
-  }
-  auto bytes = file_.read(position_, std::max(size, read_ahead_));
+  if (next_.position + size > end_) return stop_at_damage();
+  auto bytes = file_.read(next_.position, std::max(size, read_ahead_));
   read_ahead_ = std::min(4 * read_ahead_, max_read_ahead);
-  if (!bytes || bytes->size() < size) {
-    error_ = bytes ? damaged_data() : bytes.error();
+  if (!bytes) {
+    error_ = bytes.error();
     return false;
   }
   buffer_ = std::move(*bytes);
-  return true;
+  return buffer_.size() >= size || stop_at_damage();
+}
+
+bool BatchCursor::stop_at_damage() {
+  error_ = damaged_data();
+  return false;
 }
 
 }  // namespace faultline::log

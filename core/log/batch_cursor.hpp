@@ -5,35 +5,49 @@
 
 namespace faultline::log {
 
-/// Not the disk's failure but the content's: the bytes are not the batches they should be.
-inline std::error_code damaged_data() { return std::make_error_code(std::errc::bad_message); }
+/// Not the disk's failure but the content's: the bytes are not the batches they should be. No disk
+/// call gives this code.
+inline std::error_code damaged_data() {
+  return std::make_error_code(std::errc::illegal_byte_sequence);
+}
 
-/// Walks over the batches in a segment's file. It reads little at first and more as it goes on.
+/// Where a batch lies, and one of its offsets. A CRC does not cover a batch's base offset, so that
+/// has to be known from elsewhere.
+struct Landmark {
+  std::uint64_t position = 0;
+  Offset base;
+  /// Stands in for an invalid `base`.
+  Offset last;
+};
+
+/// Walks over the batches in a segment's file, for as long as they are sound: whole, with the right
+/// CRC, and each starting where the last one ended.
 class BatchCursor {
  public:
-  BatchCursor(File& file, std::uint64_t position)
-      : file_(file), end_(file.size()), position_(position) {}
+  /// To the end of the file. It reads little at first and more as it goes on.
+  BatchCursor(File& file, const Landmark& from) : file_(file), end_(file.size()), next_(from) {}
+  /// Over `size` bytes, in one read.
+  BatchCursor(File& file, const Landmark& from, std::size_t size)
+      : file_(file), end_(from.position + size), next_(from), read_ahead_(size) {}
 
-  /// Moves to the next batch, if it has a well-formed header and lies wholly in the file.
   bool next();
-  /// Why it stopped: nothing at the end of the file, damaged_data(), or a disk error.
+  /// Why it stopped: nothing at the end, damaged_data(), or a disk error.
   std::error_code error() const { return error_; }
 
-  std::uint64_t position() const { return position_; }
-  /// Lasts until the next call of next() or batch().
-  wire::BatchHeader header() const { return wire::BatchHeader(buffer_.data()); }
-  /// None, with an error(), if it cannot be read or its CRC is wrong.
-  std::optional<wire::RecordBatch> batch();
+  /// These two are for after a next() that succeeded.
+  wire::RecordBatch batch() const { return wire::RecordBatch(batch_); }
+  std::uint64_t position() const { return next_.position - batch_.size(); }
 
  private:
   bool fill(std::size_t size);
+  bool stop_at_damage();
 
   File& file_;
   std::uint64_t end_;
-  std::uint64_t position_;
-  std::size_t batch_size_ = 0;
+  Landmark next_;
   std::size_t read_ahead_ = 8 << 10;
-  /// Starts at position_.
+  Bytes batch_;
+  /// Starts at next_.
   Bytes buffer_;
   std::error_code error_;
 };

@@ -102,9 +102,14 @@ ErrorCode Log::refusal() const {
 bool Log::write(const wire::RecordBatch& batch, bool as_leader) {
   const WallTime now = storage_.runtime().clock().wall_time();
   if (!make_room_for(batch, now)) return false;
+  const LeaderEpoch epoch = batch.leader_epoch();
+  if (std::exchange(journaled_, epoch) != epoch && !directory_.journal_epoch(epoch, end_offset())) {
+    return false;
+  }
+  recent_.note(end_offset(), storage_.runtime().clock().now());
   storage_.runtime().observe(event::Appended{storage_.settings().broker_id, partition_,
-                                             batch.base_offset(), batch.end_offset(),
-                                             batch.leader_epoch(), as_leader, batch.bytes()});
+                                             batch.base_offset(), batch.end_offset(), epoch,
+                                             as_leader, batch.bytes()});
   if (!storage_.check(state_.segments.back().append(batch, settings_, now))) return false;
   state_.track(batch);
   flusher_.note_appended(batch.size());
@@ -165,9 +170,9 @@ void Log::remember_high_watermark(Offset high_watermark) {
 void Log::truncate_to(Offset offset) {
   if (offset >= end_offset()) return state_.epochs.drop_from(end_offset());
   if (offset < start_offset()) return restart_at(offset);
-  const auto base = base_of_batch(segments_from(state_.segments, offset).front(), offset);
-  if (!storage_.check(base)) return;
-  const Offset end = *base;
+  const auto batch = segments_from(state_.segments, offset).front().locate(offset);
+  if (!batch) return fail_to_read(batch.error(), offset);
+  const Offset end = batch->base;
   if (end < start_offset()) return restart_at(end);
 
   if (end < state_.segments.back().base())
@@ -176,9 +181,11 @@ void Log::truncate_to(Offset offset) {
   report_truncation(end);
   drop_snapshots_above(end);
   drop_segments_from(end + 1, state_.segments);
-  if (!storage_.check(state_.segments.back().truncate(end))) return;
+  if (const auto error = state_.segments.back().truncate(end)) return fail_to_read(error, end);
   state_.epochs.drop_from(end);
-  state_.producers = replay_producers(storage_, directory_, state_);
+  auto producers = replay_producers(storage_, directory_, state_);
+  if (!producers) return fail_to_read(producers.error(), state_.first_base());
+  state_.producers = std::move(*producers);
   settle(std::min(flushed_offset(), end), end < high_watermark_);
 }
 
@@ -263,6 +270,8 @@ void Log::move_start(Offset start) {
 }
 
 void Log::settle(Offset durable, bool checkpoints_fall) {
+  recent_ = {};
+  journaled_ = {};
   flusher_.unsettle(durable, checkpoints_fall);
   remember_high_watermark(high_watermark_);
   flusher_.request(Flusher::Depth::records);

@@ -5,6 +5,7 @@
 
 #include "core/log/flusher.hpp"
 #include "core/log/lookup.hpp"
+#include "core/log/recent_appends.hpp"
 
 namespace faultline::log {
 
@@ -24,6 +25,9 @@ struct Appended {
 /// Every disk error, of a call here or of work in the background, goes to the store's `on_error`.
 /// A call that met one returns kafka_storage_error if it returns an error code at all. From then
 /// on the log takes no appends and completes no flush.
+///
+/// It hands out no batch without checking it, but for those that it has just written. Damage that
+/// it finds goes the way of a disk error, as damaged_data().
 class Log {
  public:
   /// Where the store's checkpoints say that a log stood.
@@ -62,11 +66,11 @@ class Log {
   /// is damaged (corrupt_message) or does not start at end_offset() (offset_out_of_range).
   [[nodiscard]] wire::ErrorCode append_as_follower(Payload records);
 
-  // Reading. A `from` outside [start_offset(), end_offset()] is offset_out_of_range, and bytes that
-  // have rotted on the disk may be corrupt_message. One read stays within one segment. The first
-  // batch may start before `from`, and the last may be cut off.
+  // Reading. A `from` outside [start_offset(), end_offset()] is offset_out_of_range. One read stays
+  // within one segment, and ends before any damage. The first batch may start before `from`, and
+  // the last may be cut off.
 
-  /// For a fetch response: File::share's ranges. Near the tail it reads no file.
+  /// For a fetch response: File::share's ranges. For recent appends it reads no file.
   Result<Payload, wire::ErrorCode> share(const Range& range);
   /// The same bytes, to look at.
   Result<Bytes, wire::ErrorCode> read(const Range& range);
@@ -155,7 +159,10 @@ class Log {
   const Segment* segment_of(const Range& range) const;
   template <class Content, class Fetch>
   Result<Content, wire::ErrorCode> fetch(const Range& range, Fetch fetch_extent);
-  wire::ErrorCode read_failure(std::error_code error);
+  Result<Extent> servable_extent(const Segment& segment, const Range& range);
+  /// For an error in the segment that holds `from`, or in a later one.
+  void fail_to_read(std::error_code error, Offset from);
+  wire::ErrorCode read_failure(std::error_code error, Offset from);
 
   Storage& storage_;
   Checkpoints& checkpoints_;
@@ -168,6 +175,9 @@ class Log {
   /// Pending until the name of the first segment is durable.
   Handle first_name_sync_;
   Offset high_watermark_{0};
+  RecentAppends recent_;
+  /// The epoch that the journal is known to give for the next batch.
+  LeaderEpoch journaled_;
 };
 
 }  // namespace faultline::log

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/log/epoch_journal.hpp"
 #include "core/log/text_table.hpp"
 
 namespace faultline::log {
@@ -13,6 +14,7 @@ constexpr std::string_view offset_index_suffix = ".index";
 constexpr std::string_view time_index_suffix = ".timeindex";
 constexpr std::string_view snapshot_suffix = ".snapshot";
 constexpr std::string_view deleted_suffix = ".deleted";
+constexpr std::string_view journal_in_directory = "/leader-epoch-journal";
 
 /// Invalid unless `name` is an offset followed by `suffix`.
 Offset offset_in(std::string_view name, std::string_view suffix) {
@@ -109,10 +111,36 @@ void LogDirectory::save_snapshot(Offset offset, Bytes content, DiskJobs& jobs) {
 
 void LogDirectory::discard_snapshot(Offset offset) { discard(path_of(offset, snapshot_suffix)); }
 
+LeaderEpochs LogDirectory::recover_epoch_journal() {
+  const Bytes content = storage_.read_if_present(path_ + std::string(journal_in_directory));
+  EpochJournal journal = EpochJournal::parse(content.view());
+  journal_unsynced_ = !content.empty();
+  if (journal.sound_bytes < content.size()) {
+    if (const auto file = open_journal()) storage_.check(file->truncate(journal.sound_bytes));
+  }
+  return std::move(journal.epochs);
+}
+
+bool LogDirectory::journal_epoch(LeaderEpoch epoch, Offset start) {
+  const auto file = open_journal();
+  if (!file) return false;
+  journal_unsynced_ = true;
+  if (file->size() == 0) names_unsynced_ = true;
+  return storage_.check(file->append(EpochJournal::entry(epoch, start)));
+}
+
 void LogDirectory::sync(DiskJobs& jobs) {
+  if (std::exchange(journal_unsynced_, false)) {
+    if (const auto file = open_journal()) jobs.add(file->sync(jobs.completion()));
+  }
   if (storage_.runtime().has(Defect::unsynced_directory)) names_unsynced_ = false;
   if (std::exchange(names_unsynced_, false)) jobs.sync_directory(path_);
   if (std::exchange(own_name_unsynced_, false)) jobs.sync_directory(storage_.settings().log_dir);
+}
+
+std::unique_ptr<File> LogDirectory::open_journal() {
+  auto file = storage_.disk().open(path_ + std::string(journal_in_directory), OpenMode::create);
+  return storage_.check(file) ? std::move(*file) : nullptr;
 }
 
 std::string LogDirectory::path_of(Offset offset, std::string_view suffix) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/log/leader_epochs.hpp"
 #include "core/log/producer_table.hpp"
 #include "core/log/segment.hpp"
 #include "core/log/storage.hpp"
@@ -46,10 +47,17 @@ class LogDirectory {
   void save_snapshot(Offset offset, Bytes content, DiskJobs& jobs);
   void discard_snapshot(Offset offset);
 
-  /// Makes the names that changed since the last call durable, and the directory's own.
+  /// What the EpochJournal says. Cuts off its torn end.
+  LeaderEpochs recover_epoch_journal();
+  [[nodiscard]] bool journal_epoch(LeaderEpoch epoch, Offset start);
+
+  /// Makes durable what has changed since the last call: the journal, the names, and the
+  /// directory's own.
   void sync(DiskJobs& jobs);
 
  private:
+  /// Null after an error.
+  std::unique_ptr<File> open_journal();
   std::string path_of(Offset offset, std::string_view suffix) const;
   std::optional<Segment> open_segment(Offset base, OpenMode mode);
   void write(const std::string& path, std::size_t keep, Bytes bytes, DiskJobs& jobs);
@@ -60,6 +68,7 @@ class LogDirectory {
   bool exists_ = false;
   bool own_name_unsynced_ = false;
   bool names_unsynced_ = false;
+  bool journal_unsynced_ = false;
 };
 
 }  // namespace faultline::log

@@ -9,12 +9,21 @@ Result<Content, ErrorCode> Log::fetch(const Range& range, Fetch fetch_extent) {
   if (!holds(range.from)) return ErrorCode::offset_out_of_range;
   const Segment* segment = segment_of(range);
   if (segment == nullptr) return Content();
-  const auto extent = extent_of(*segment, range);
-  if (!extent) return read_failure(extent.error());
+  const auto extent = servable_extent(*segment, range);
+  if (!extent) return read_failure(extent.error(), range.from);
   if (extent->size == 0) return Content();
   auto content = (segment->file().*fetch_extent)(extent->position, extent->size);
-  if (!content) return read_failure(content.error());
+  if (!content) return read_failure(content.error(), range.from);
   return std::move(*content);
+}
+
+Result<Extent> Log::servable_extent(const Segment& segment, const Range& range) {
+  Runtime& runtime = storage_.runtime();
+  const auto extent = extent_of(segment, range);
+  if (!extent || extent->size == 0 || recent_.cover(range.from, runtime.clock().now()))
+    return extent;
+  runtime.charge(Work::checksum_byte, extent->size);
+  return sound_part_of(segment, *extent, state_.epochs);
 }
 
 Result<Payload, ErrorCode> Log::share(const Range& range) {
@@ -50,13 +59,13 @@ std::uint64_t Log::bytes_between(Offset from, Offset limit) const {
 
 Result<TimedOffset, ErrorCode> Log::offset_for_time(WallTime time) {
   const auto found = find_by_time(state_.segments, start_offset(), time);
-  if (!found) return read_failure(found.error());
-  return *found;
+  if (!found) return read_failure(found.error(), start_offset());
+  return TimedOffset{found->offset, found->timestamp, epoch_at(found->offset)};
 }
 
 Result<TimedOffset, ErrorCode> Log::offset_of_max_timestamp() {
   const auto newest = max_timestamp(state_.segments, start_offset());
-  if (!newest) return read_failure(newest.error());
+  if (!newest) return read_failure(newest.error(), start_offset());
   return offset_for_time(*newest);
 }
 
@@ -67,9 +76,21 @@ const Segment* Log::segment_of(const Range& range) const {
   return &segments_from(state_.segments, range.from).front();
 }
 
-ErrorCode Log::read_failure(std::error_code error) {
-  if (error == damaged_data()) return ErrorCode::corrupt_message;
+void Log::fail_to_read(std::error_code error, Offset from) {
+  if (error == damaged_data() && !storage_.failed()) {
+    storage_.runtime().probe("log.damage-found");
+    storage_.runtime().log(LogLevel::error,
+                           "{} has damaged bytes, met in reading from offset {}; all from the "
+                           "damage to offset {} is lost unless another replica has it",
+                           directory_.path(), from, end_offset() - 1);
+    // Recovery reads all above the last snapshot, and rebuilds the indexes, which may be to blame.
+    drop_snapshots_above(segments_from(state_.segments, from).front().base());
+  }
   storage_.check(error);
+}
+
+ErrorCode Log::read_failure(std::error_code error, Offset from) {
+  fail_to_read(error, from);
   return ErrorCode::kafka_storage_error;
 }
 

@@ -14,7 +14,8 @@ namespace faultline::log {
 class LogStore {
  public:
   /// Hears of the first disk error, perhaps inside a call to the store or a log, so it must not
-  /// destroy them. No pending callback of the store runs after it.
+  /// destroy them. No pending callback of the store runs after it. After damaged_data(), drop the
+  /// store and open it again: recovery then cuts the damage away.
   using ErrorHandler = std::function<void(std::error_code)>;
 
   /// Recovers every log in `settings.log_dir`, which it makes if need be. Errors up to its return

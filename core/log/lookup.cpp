@@ -10,13 +10,12 @@ namespace {
 Result<TimedOffset> find_in_segment(const Segment& segment, Offset start, WallTime time) {
   BatchCursor cursor = segment.cursor_before(std::max(start, segment.index().offset_before(time)));
   while (cursor.next()) {
-    if (cursor.header().max_timestamp() < time) continue;
-    const auto batch = cursor.batch();
-    if (!batch) break;
-    wire::RecordReader records(*batch);
+    const wire::RecordBatch batch = cursor.batch();
+    if (batch.max_timestamp() < time) continue;
+    wire::RecordReader records(batch);
     while (const auto record = records.next()) {
       if (record->offset >= start && record->timestamp >= time) {
-        return TimedOffset{record->offset, record->timestamp, batch->leader_epoch()};
+        return TimedOffset{record->offset, record->timestamp};
       }
     }
     if (!records.ok()) return damaged_data();
@@ -32,16 +31,6 @@ Segments segments_from(Segments segments, Offset offset) {
   return {later == segments.begin() ? later : later - 1, segments.end()};
 }
 
-Result<Offset> base_of_batch(const Segment& segment, Offset offset) {
-  const auto batch = segment.locate(offset);
-  if (!batch) return batch.error();
-  BatchCursor cursor(segment.file(), batch->position);
-  if (!cursor.next()) return cursor.error();
-  const Offset base = cursor.header().base_offset();
-  if (base < segment.base() || base > offset) return damaged_data();
-  return base;
-}
-
 Result<Extent> extent_of(const Segment& segment, const Range& range) {
   const auto first = segment.locate(range.from);
   if (!first) return first;
@@ -50,12 +39,25 @@ Result<Extent> extent_of(const Segment& segment, const Range& range) {
       std::min(std::max(range.max_bytes, first->size), segment.size() - first->position);
   // Finding the limit exactly may take a read, which is wasted if the bytes run out before it.
   if (first->position + most <= segment.position_before(range.limit)) {
-    return Extent{first->position, most};
+    return Extent{first->position, most, first->base};
   }
   const auto limit = segment.locate(range.limit);
   if (!limit) return limit;
   if (limit->position < first->position) return damaged_data();
-  return Extent{first->position, std::min(most, limit->position - first->position)};
+  return Extent{first->position, std::min(most, limit->position - first->position), first->base};
+}
+
+Result<Extent> sound_part_of(const Segment& segment, const Extent& extent,
+                             const LeaderEpochs& epochs) {
+  Extent sound{extent.position, 0, extent.base};
+  BatchCursor cursor(segment.file(), {extent.position, extent.base}, extent.size);
+  while (cursor.next()) {
+    const wire::RecordBatch batch = cursor.batch();
+    if (batch.leader_epoch() != epochs.epoch_at(batch.last_offset())) break;
+    sound.size += batch.size();
+  }
+  if (sound.size > 0) return sound;
+  return cursor.error() ? cursor.error() : damaged_data();
 }
 
 Extent reach_of(const Segment& segment, const Range& range) {
@@ -92,7 +94,7 @@ Result<WallTime> max_timestamp(Segments segments, Offset start) {
     }
     BatchCursor cursor = segment.cursor_before(start);
     while (cursor.next()) {
-      const wire::BatchHeader batch = cursor.header();
+      const wire::RecordBatch batch = cursor.batch();
       if (batch.last_offset() >= start) newest = std::max(newest, batch.max_timestamp());
     }
     if (cursor.error()) return cursor.error();

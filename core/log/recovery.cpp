@@ -20,6 +20,7 @@ class Recovery {
       state_.segments.push_back(std::move(*segment));
     }
     first_base_ = state_.first_base();
+    journaled_ = directory_.recover_epoch_journal();
     state_.snapshots = listing.snapshots;
     if (!resume_from_a_snapshot(recovery_point)) {
       state_.start = first_base_;
@@ -29,6 +30,7 @@ class Recovery {
     }
     if (storage_.failed()) return {};
     drop_unsound_rest();
+    if (!listing.snapshots.empty()) report_loss_below(listing.snapshots.back());
     return std::move(state_);
   }
 
@@ -79,6 +81,11 @@ class Recovery {
     const auto accept = [&](const wire::RecordBatch& batch) {
       storage_.runtime().charge(Work::checksum_byte, batch.size());
       if (batch.base_offset() >= trusted) {
+        const LeaderEpoch expected = journaled_.epoch_at(batch.base_offset());
+        if (expected.valid() && expected != batch.leader_epoch()) {
+          storage_.runtime().probe("log.epoch-journal-disagrees");
+          return false;
+        }
         state_.track(batch);
         return true;
       }
@@ -118,9 +125,20 @@ class Recovery {
     }
   }
 
+  void report_loss_below(Offset flushed) {
+    if (state_.end() >= flushed) return;
+    storage_.runtime().probe("log.flushed-records-lost");
+    storage_.runtime().log(
+        LogLevel::error,
+        "{} had flushed offsets {} to {}, which are lost unless another replica has them",
+        directory_.path(), state_.end(), flushed - 1);
+  }
+
   Storage& storage_;
   LogDirectory& directory_;
   LogState state_;
+  /// Says nothing of batches from before the log had a journal.
+  LeaderEpochs journaled_;
   Offset first_base_;
   std::size_t sound_segments_ = 0;
 };
@@ -131,7 +149,8 @@ LogState recover(Storage& storage, LogDirectory& directory, Offset recovery_poin
   return Recovery(storage, directory).run(recovery_point);
 }
 
-ProducerTable replay_producers(Storage& storage, LogDirectory& directory, const LogState& state) {
+Result<ProducerTable> replay_producers(Storage& storage, LogDirectory& directory,
+                                       const LogState& state) {
   std::optional<ProducerTable> saved;
   if (!state.snapshots.empty()) saved = directory.read_snapshot(state.snapshots.back());
   if (saved) storage.runtime().probe("log.producers-replayed-from-snapshot");
@@ -140,9 +159,9 @@ ProducerTable replay_producers(Storage& storage, LogDirectory& directory, const 
   for (const Segment& segment : segments_from(state.segments, from)) {
     BatchCursor cursor = segment.cursor_before(from);
     while (cursor.next()) {
-      if (cursor.header().base_offset() >= from) producers.add(cursor.header());
+      if (const auto batch = cursor.batch(); batch.base_offset() >= from) producers.add(batch);
     }
-    storage.check(cursor.error());
+    if (cursor.error()) return cursor.error();
   }
   return producers;
 }

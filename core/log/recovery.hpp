@@ -11,6 +11,7 @@ namespace faultline::log {
 LogState recover(Storage& storage, LogDirectory& directory, Offset recovery_point);
 
 /// The producers of the batches in `state`, from its last snapshot and the batches after that.
-ProducerTable replay_producers(Storage& storage, LogDirectory& directory, const LogState& state);
+Result<ProducerTable> replay_producers(Storage& storage, LogDirectory& directory,
+                                       const LogState& state);
 
 }  // namespace faultline::log

@@ -46,7 +46,11 @@ std::error_code Segment::truncate(Offset offset) {
   if (const auto error = file_->truncate(cut->position)) return error;
   unsynced_ = true;
   index_.drop_from(offset);
-  return load(std::move(index_), [](const wire::RecordBatch&) { return true; });
+  const auto error = load(std::move(index_), [](const wire::RecordBatch&) { return true; });
+  // Even if the load stopped short, for the sake of those who ask before the store is given up.
+  end_ = cut->base;
+  size_ = cut->position;
+  return error;
 }
 
 std::error_code Segment::load(SegmentIndex index,
@@ -57,39 +61,42 @@ std::error_code Segment::load(SegmentIndex index,
   end_ = base_;
   size_ = resume.position;
 
-  BatchCursor first(*file_, 0);
-  if (first.next()) started_at_ = or_else(first.header().max_timestamp(), touched_at_);
-  BatchCursor cursor(*file_, resume.position);
+  BatchCursor first(*file_, landmark_at({}));
+  if (first.next()) started_at_ = or_else(first.batch().max_timestamp(), touched_at_);
+  BatchCursor cursor(*file_, landmark_at(resume));
   while (cursor.next()) {
-    const auto batch = cursor.batch();
-    if (!batch) break;
-    const bool follows = latest_.empty() && resume.offset.valid()
-                             ? batch->last_offset() == resume.offset
-                             : batch->base_offset() == end_;
-    if (!follows || !accept(*batch)) return damaged_data();
+    const wire::RecordBatch batch = cursor.batch();
+    if (!accept(batch)) return damaged_data();
     // Recovery runs before the topic's own settings are known.
-    note(*batch, TopicSettings().index_interval_bytes);
+    note(batch, TopicSettings().index_interval_bytes);
   }
   if (cursor.error()) return cursor.error();
   return latest_.empty() == empty() ? std::error_code() : damaged_data();
 }
 
 Result<Extent> Segment::locate(Offset offset) const {
-  if (offset >= end_) return Extent{size_, 0};
+  if (offset >= end_) return Extent{size_, 0, end_};
   if (const Extent found = locate_among_latest(offset); found.size > 0) return found;
   BatchCursor cursor = cursor_before(offset);
   while (cursor.next()) {
-    if (cursor.header().last_offset() >= offset) {
-      return Extent{cursor.position(), cursor.header().size()};
+    const wire::RecordBatch batch = cursor.batch();
+    if (batch.last_offset() >= offset) {
+      return Extent{cursor.position(), batch.size(), batch.base_offset()};
     }
   }
   return cursor.error() ? cursor.error() : damaged_data();
 }
 
-std::uint64_t Segment::position_before(Offset offset) const {
-  if (offset >= end_) return size_;
+Landmark Segment::landmark_before(Offset offset) const {
+  if (offset >= end_) return {size_, end_};
   const Extent found = locate_among_latest(offset);
-  return found.size > 0 ? found.position : index_.position_before(offset);
+  return found.size > 0 ? Landmark{found.position, found.base}
+                        : landmark_at(index_.entry_before(offset));
+}
+
+Landmark Segment::landmark_at(const SegmentIndex::OffsetEntry& entry) const {
+  return entry.offset.valid() ? Landmark{entry.position, Offset(), entry.offset}
+                              : Landmark{0, base_};
 }
 
 void Segment::note(const wire::BatchHeader& batch, std::size_t index_interval) {
@@ -105,8 +112,8 @@ void Segment::note(const wire::BatchHeader& batch, std::size_t index_interval) {
 Extent Segment::locate_among_latest(Offset offset) const {
   const auto later = std::ranges::upper_bound(latest_, offset, {}, &Place::base);
   if (later == latest_.begin()) return {};
-  const std::uint64_t position = (later - 1)->position;
-  return {position, (later == latest_.end() ? size_ : later->position) - position};
+  const auto [base, position] = *(later - 1);
+  return {position, (later == latest_.end() ? size_ : later->position) - position, base};
 }
 
 }  // namespace faultline::log

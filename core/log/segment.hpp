@@ -13,6 +13,8 @@ namespace faultline::log {
 struct Extent {
   std::uint64_t position = 0;
   std::size_t size = 0;
+  /// Of the batch that it starts with, where that is known.
+  Offset base;
 };
 
 /// One .log file: the batches for offsets [base, end), and where they lie.
@@ -55,9 +57,9 @@ class Segment {
   /// Of the batch that holds `offset`. Reads the file unless that is one of the latest.
   Result<Extent> locate(Offset offset) const;
   /// Never reads: exact for the latest batches and the end, and a little low for the others.
-  std::uint64_t position_before(Offset offset) const;
+  std::uint64_t position_before(Offset offset) const { return landmark_before(offset).position; }
   /// Its first next() comes to the batch that holds `offset`, or to one a little before.
-  BatchCursor cursor_before(Offset offset) const { return {*file_, position_before(offset)}; }
+  BatchCursor cursor_before(Offset offset) const { return {*file_, landmark_before(offset)}; }
 
  private:
   struct Place {
@@ -66,6 +68,8 @@ class Segment {
   };
 
   void note(const wire::BatchHeader& batch, std::size_t index_interval);
+  Landmark landmark_before(Offset offset) const;
+  Landmark landmark_at(const SegmentIndex::OffsetEntry& entry) const;
   /// Empty if `offset` lies further back.
   Extent locate_among_latest(Offset offset) const;
 

@@ -61,9 +61,9 @@ void SegmentIndex::drop_from(Offset offset) {
   saved_times_.limit_to(times_.size());
 }
 
-std::uint64_t SegmentIndex::position_before(Offset offset) const {
+SegmentIndex::OffsetEntry SegmentIndex::entry_before(Offset offset) const {
   const auto later = std::ranges::upper_bound(offsets_, offset, {}, &OffsetEntry::offset);
-  return later == offsets_.begin() ? 0 : (later - 1)->position;
+  return later == offsets_.begin() ? OffsetEntry() : *(later - 1);
 }
 
 Offset SegmentIndex::offset_before(WallTime time) const {

@@ -43,8 +43,8 @@ class SegmentIndex {
   /// With an invalid offset and position 0 if there is none.
   OffsetEntry last_entry() const { return offsets_.empty() ? OffsetEntry() : offsets_.back(); }
   TimeEntry peak() const { return peak_; }
-  /// The position of a batch at or before the one that holds `offset`.
-  std::uint64_t position_before(Offset offset) const;
+  /// Names a batch at or before the one that holds `offset`, or is as last_entry() with none.
+  OffsetEntry entry_before(Offset offset) const;
   /// No record below the result is as new as `time`.
   Offset offset_before(WallTime time) const;
 

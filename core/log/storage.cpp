@@ -1,5 +1,6 @@
 #include "core/log/storage.hpp"
 
+#include "core/log/batch_cursor.hpp"
 #include "core/runtime/files.hpp"
 
 namespace faultline::log {
@@ -11,7 +12,9 @@ std::string Storage::path_of(std::string_view name) const {
 bool Storage::check(std::error_code outcome) {
   if (outcome && !error_) {
     error_ = outcome;
-    runtime_.log(LogLevel::error, "disk error in {}: {}", settings_.log_dir, outcome.message());
+    if (outcome != damaged_data()) {
+      runtime_.log(LogLevel::error, "disk error in {}: {}", settings_.log_dir, outcome.message());
+    }
     if (on_error_) on_error_(outcome);
   }
   return !error_;

@@ -78,6 +78,7 @@ Settings declare(BrokerSettings& broker) {
       flag("auto.leader.rebalance.enable", broker.auto_leader_rebalance_enable),
       period("leader.imbalance.check.interval.seconds", broker.leader_imbalance_check_interval,
              {.min = 1, .max = long_max, .unit = 1s}),
+      period("log.scrub.interval.ms", broker.log_scrub_interval, {.min = 1, .max = long_max}),
       period("log.retention.check.interval.ms", broker.log_retention_check_interval,
              {.min = 1, .max = long_max}),
       period("log.flush.offset.checkpoint.interval.ms", broker.log_flush_offset_checkpoint_interval,

@@ -63,6 +63,8 @@ struct BrokerSettings {
 
   Duration log_retention_check_interval = 5min;
   Duration log_flush_offset_checkpoint_interval = 1min;
+  /// Faultline's own: the rest between two passes of the log::Scrubber.
+  Duration log_scrub_interval = forever;
   Duration producer_id_expiration = 24h;
 
   std::int32_t socket_request_max_bytes = 100 << 20;

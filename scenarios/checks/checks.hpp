@@ -20,7 +20,7 @@ std::unique_ptr<Check> check_ordering(const Evidence& evidence, Findings& findin
 /// No record is in the final log twice. Counts the extra copies on `meter`.
 std::unique_ptr<Check> check_duplicates(const Evidence& evidence, Findings& findings, Meter& meter);
 
-/// What is read was written, byte for byte, and one offset never shows two records.
+/// What is read or copied was written, byte for byte, and one offset never shows two records.
 std::unique_ptr<Check> check_integrity(const Evidence& evidence, Findings& findings);
 
 /// Replicas agree below the high watermark; an epoch has one leader; no log starts above the high

@@ -71,6 +71,16 @@ void Contract::observe(const Event& event, Duration now) {
   event.match(
       [&](const event::BrokerRegistered& registration) {
         brokers_[registration.broker].registered = true;
+        std::erase_if(damage_, [&](const Damage& damage) {
+          return damage.broker == registration.broker && damage.cut;
+        });
+      },
+      [&](const event::LogOpened& opened) { log_opened(opened); },
+      [&](const event::Appended& appended) {
+        std::erase_if(damage_, [&](const Damage& damage) {
+          return damage.broker == appended.broker && damage.base >= appended.first &&
+                 catalog_.name(damage.partition) == appended.partition;
+        });
       },
       [&](const event::PartitionChanged& change) {
         const auto index = catalog_.find(change.partition);
@@ -134,30 +144,47 @@ void Contract::broker_started(BrokerId broker) {
 
 void Contract::broker_exited(BrokerId broker, NodeExit how) {
   BrokerCondition& condition = brokers_[broker];
-  condition.stopped_cleanly = how == NodeExit::clean;
-  if (condition.stopped_cleanly) return;
+  // A life that is stopped before it has got going may not have flushed what the last one left.
+  condition.stopped_cleanly = how == NodeExit::clean && condition.registered;
+  if (how == NodeExit::clean) return;
   // A failed write-back drops its pages at once, however much later the process ends.
   suspect(broker, condition.met_disk_fault ? Harm::disk_loss : Harm::crash);
+}
+
+// Damage that nobody has met takes nothing away: the replica counts as having the records, and so
+// its peers keep them. The loss comes when it gives them up, which it does as after a crash.
+void Contract::log_opened(const event::LogOpened& opened) {
+  for (Damage& damage : damage_) {
+    if (damage.broker != opened.broker || catalog_.name(damage.partition) != opened.partition)
+      continue;
+    damage.cut = opened.end <= damage.base;
+    if (!damage.cut) continue;
+    suspect(damage.broker, brokers_[damage.broker].met_disk_fault ? Harm::disk_loss : Harm::crash);
+    suspect_replica(damage.partition, damage.broker, Harm::disk_loss);
+  }
 }
 
 void Contract::suspect(BrokerId broker, Harm harm) {
   brokers_[broker].registered = false;
   for (PartitionIndex index = 0; index < partitions_.size(); ++index) {
-    if (!among(cluster_.partition(index).replicas, broker)) continue;
-    auto& [suspects, lapses, unclean_election] = partitions_[index];
-    const auto known = std::ranges::find(suspects, broker, &Suspect::broker);
-    if (known == suspects.end()) {
-      suspects.push_back({broker, harm});
-    } else if (harm > known->harm) {
-      known->harm = harm;
-    } else {
-      continue;
-    }
-    Ruling ruling = rule_on(index);
-    if (!ruling) continue;
-    if (lapses.empty() || lapses.back().end != forever) lapses.emplace_back();
-    lapses.back().ruling = std::move(ruling);
+    if (among(cluster_.partition(index).replicas, broker)) suspect_replica(index, broker, harm);
   }
+}
+
+void Contract::suspect_replica(PartitionIndex partition, BrokerId broker, Harm harm) {
+  auto& [suspects, lapses, unclean_election] = partitions_[partition];
+  const auto known = std::ranges::find(suspects, broker, &Suspect::broker);
+  if (known == suspects.end()) {
+    suspects.push_back({broker, harm});
+  } else if (harm > known->harm) {
+    known->harm = harm;
+  } else {
+    return;
+  }
+  Ruling ruling = rule_on(partition);
+  if (!ruling) return;
+  if (lapses.empty() || lapses.back().end != forever) lapses.emplace_back();
+  lapses.back().ruling = std::move(ruling);
 }
 
 void Contract::rejoined(PartitionIndex partition, BrokerId broker, Duration now) {

@@ -10,11 +10,21 @@
 
 namespace faultline::scenario {
 
+/// A batch that a `corrupt` fault hit.
+struct Damage {
+  BrokerId broker;
+  PartitionIndex partition = 0;
+  Offset base;
+  /// The latest recovery cut it away. Until the broker registers, a power loss can bring it back.
+  bool cut = false;
+};
+
 /// Says whether the settings allow a violation under the faults that were injected.
 ///
-/// Only three facts come from the run itself: when a suspect replica rejoined the ISR, whether an
-/// unclean election happened, and (from the caller) where the high watermark stood. Any other
-/// excuse, such as "the ISR had one member", would also excuse the bug behind it.
+/// Only four facts come from the run itself: when a damaged batch was cut away, when a suspect
+/// replica rejoined the ISR, whether an unclean election happened, and (from the caller) where the
+/// high watermark stood. Any other excuse, such as "the ISR had one member", would also excuse the
+/// bug behind it.
 class Contract {
  public:
   /// It has to hear of an event before `cluster` does, to see what the event changes.
@@ -25,6 +35,11 @@ class Contract {
   void fault_healed(const Fault& fault, const std::string& node);
   void broker_exited(BrokerId broker, NodeExit how);
   void broker_started(BrokerId broker);
+  void batch_damaged(BrokerId broker, PartitionIndex partition, Offset base) {
+    damage_.push_back({broker, partition, base});
+  }
+  /// Those that have been neither given up nor written over.
+  const std::vector<Damage>& damage() const { return damage_; }
 
   /// On losing what was written at `written` or later and committed, and on all that follows from
   /// such a loss. __consumer_offsets has terms of its own, as every topic has.
@@ -68,7 +83,9 @@ class Contract {
     bool met_disk_fault = false;
   };
 
+  void log_opened(const event::LogOpened& opened);
   void suspect(BrokerId broker, Harm harm);
+  void suspect_replica(PartitionIndex partition, BrokerId broker, Harm harm);
   void rejoined(PartitionIndex partition, BrokerId broker, Duration now);
   Ruling rule_on(PartitionIndex partition) const;
   void derive_producer_terms();
@@ -80,6 +97,7 @@ class Contract {
   std::vector<PartitionTerms> partitions_;
   std::vector<ProducerTerms> producers_;
   std::map<BrokerId, BrokerCondition> brokers_;
+  std::vector<Damage> damage_;
   /// The most that one wall clock can be ahead of another.
   Duration clock_skew_{};
   Ruling zookeeper_wiped_;

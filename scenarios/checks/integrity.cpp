@@ -13,6 +13,12 @@ class Integrity final : public Check {
   Integrity(const Evidence& evidence, Findings& findings)
       : evidence_(evidence), findings_(findings) {}
 
+  void observe(const Event& event) override {
+    event.match([&](const event::Appended& appended) {
+      if (!appended.as_leader) verify_copy(appended);
+    });
+  }
+
   void polled(const Cursor& cursor, const RecordContent& record) override {
     verify(ledger_.consumer(cursor.consumer).name, "read", {cursor.partition, cursor.offset},
            record);
@@ -70,6 +76,20 @@ class Integrity final : public Check {
                       .message = fmt::format("{} {} {}, at offset {} of {}", who, verb, flaw,
                                              place.offset, name),
                       .partition = name});
+  }
+
+  /// No loss excuses this, and it need not wait for the high watermark.
+  void verify_copy(const event::Appended& copy) {
+    const auto partition = evidence_.catalog.find(copy.partition);
+    if (!partition) return;
+    if (evidence_.replicas.find(*partition, copy.broker)->content.at(copy.first) != forged_stint)
+      return;
+    findings_.report(
+        {.check = CheckName::integrity,
+         .clause = "altered copy",
+         .message = fmt::format("{} copies a batch that no leader wrote, at offset {} of {}",
+                                broker_node(copy.broker), copy.first, copy.partition),
+         .partition = copy.partition});
   }
 
   void offset_reused(const Sighting& later) {

@@ -35,6 +35,7 @@ struct Judge::Parts {
   void judge_the_end();
   void demand_an_acknowledgement();
   void warn_of_unchecked_records();
+  void warn_of_hidden_damage();
 
   Evidence evidence;
   Chronicle chronicle{evidence};
@@ -108,6 +109,12 @@ void Judge::fault_missed(FaultId fault, const std::string& node) {
   result.faults.erase(std::ranges::find(result.faults, miss));
   auto& misses = result.faults_that_hit_nothing;
   misses.insert(std::ranges::upper_bound(misses, miss.at, {}, &AppliedFault::at), miss);
+}
+
+void Judge::batch_damaged(BrokerId broker, const TopicPartition& partition, Offset base) {
+  if (const auto index = parts_->evidence.catalog.find(partition)) {
+    parts_->evidence.contract.batch_damaged(broker, *index, base);
+  }
 }
 
 void Judge::fault_healed(FaultId fault) {
@@ -189,6 +196,7 @@ void Judge::Parts::judge_the_end() {
   liveness.finish();
   demand_an_acknowledgement();
   warn_of_unchecked_records();
+  warn_of_hidden_damage();
 }
 
 /// With no record to judge, every check holds and means nothing.
@@ -223,6 +231,16 @@ void Judge::Parts::warn_of_unchecked_records() {
   if (offline.empty()) return;
   result.warnings.push_back(fmt::format(
       "{} ended offline, so the records there were not checked for loss", list_of(offline)));
+}
+
+void Judge::Parts::warn_of_hidden_damage() {
+  for (const Damage& damage : evidence.contract.damage()) {
+    const ReplicaLog* log = evidence.replicas.find(damage.partition, damage.broker);
+    if (!log || damage.base < log->start || damage.base >= log->content.end()) continue;
+    result.warnings.push_back(fmt::format(
+        "{} has not found the damage at offset {} of {}, so those records count as intact",
+        broker_node(damage.broker), damage.base, evidence.catalog.name(damage.partition)));
+  }
 }
 
 }  // namespace faultline::scenario

@@ -50,6 +50,8 @@ class Judge final : public Observer {
                         const std::vector<std::string>& peers = {});
   /// A fault that is over in an instant turned out to find nothing to act on at one of its nodes.
   void fault_missed(FaultId fault, const std::string& node);
+  /// A `corrupt` fault hit the batch that starts at `base`.
+  void batch_damaged(BrokerId broker, const TopicPartition& partition, Offset base);
   /// Not for a fault that lasts for ever. One that is over in an instant need not be healed.
   void fault_healed(FaultId fault);
 

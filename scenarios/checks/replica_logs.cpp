@@ -25,6 +25,7 @@ void ReplicaLogs::observe(const Event& event, Duration now) {
           log.content.resize(opened.end);
           log.start = opened.start;
           log.high_watermark = opened.start;
+          log.has_led = false;
         });
       },
       [&](const event::Truncated& truncated) {

@@ -14,7 +14,7 @@ struct ReplicaLog {
   Lineage content;
   Offset start{0};
   Offset high_watermark{0};
-  /// Whether it has taken the lead since its process started.
+  /// Whether it has taken the lead since it was opened, in a process that still runs.
   bool has_led = false;
   Duration appended_at{};
 };

@@ -61,11 +61,12 @@ Ruling rule_on_suspects(std::span<const Suspect> suspects, const TopicSpec& topi
     return Excuse{"kafka-3 lets a replica lead after it has lost data",
                   "--set cluster.behaves_like=kafka-4"};
   }
-  return Excuse{fmt::format("{} of {} were suspect at once, {} with a lost or failed disk, and "
-                            "topic \"{}\" has min.insync.replicas={}",
-                            counted, count_of(topic.replication_factor, "replica"),
-                            count.lost_disks, topic.name, min_isr_of(topic)),
-                replication_remedy(counted, topic, cluster)};
+  return Excuse{
+      fmt::format("{} of {} were suspect at once, {} with a lost, failed or corrupt disk, and "
+                  "topic \"{}\" has min.insync.replicas={}",
+                  counted, count_of(topic.replication_factor, "replica"), count.lost_disks,
+                  topic.name, min_isr_of(topic)),
+      replication_remedy(counted, topic, cluster)};
 }
 
 }  // namespace faultline::scenario

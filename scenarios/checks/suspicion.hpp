@@ -11,7 +11,7 @@ namespace faultline::scenario {
 enum class Harm : std::uint8_t {
   crash,       ///< the page cache survives
   power_loss,  ///< what was synced survives
-  disk_loss,   ///< a wipe or a disk error: nothing need survive
+  disk_loss,   ///< a wipe, a disk error or damage: nothing need survive
 };
 
 /// A replica between an unclean stop and its return to the ISR.

@@ -34,13 +34,13 @@ class Cluster {
   virtual void restart(NodeIndex node) = 0;
   /// Puts `fault` in force on `nodes`, and returns what heals it. `peers` are the other ends of the
   /// links that a network fault acts on. `missed` hears, now or later, of each node that had no
-  /// session to expire, no seat to lose or no connection to reset.
+  /// session to expire, no seat to lose, no connection to reset or no batch to damage.
   virtual std::function<void()> apply(const Fault& fault, const NodeSet& nodes,
                                       const NodeSet& peers, const Missed& missed) = 0;
 
   /// Every node that no fault holds down is back at work, and the clients have nothing left to do.
   virtual bool at_rest() const = 0;
-  /// The segments of one replica, end to end.
+  /// The segments of one replica, end to end, without the damage that `corrupt` has done.
   virtual Payload read_log(BrokerId broker, const TopicPartition& partition) const = 0;
 };
 

@@ -7,16 +7,38 @@ namespace faultline::sim {
 namespace {
 
 constexpr std::uint64_t sector_bytes = 512;
+constexpr Duration spell_length = 1s;
+/// So a page stays in the cache for 3 s at least.
+constexpr Duration spell_ages_in = 4s;
 
 Bytes zero_bytes(std::size_t size) {
   const auto buffer = std::make_shared<std::uint8_t[]>(size);
   return {buffer, {buffer.get(), size}};
 }
 
+Payload with_bits_flipped(Payload bytes, std::uint64_t position, std::uint8_t mask) {
+  Payload flipped = bytes.take(position);
+  ByteWriter byte;
+  byte.put(static_cast<std::uint8_t>(bytes.take_contiguous(1).view()[0] ^ mask));
+  flipped.append(byte.finish());
+  flipped.append(std::move(bytes));
+  return flipped;
+}
+
 }  // namespace
 
+void Inode::append(const Payload& data, Time now) {
+  if (spells_.empty() || now >= spells_.back().began + spell_length) {
+    std::erase_if(spells_, [&](const Spell& spell) { return now >= spell.began + spell_ages_in; });
+    spells_.push_back({now, size()});
+  }
+  spells_.back().position = std::min(spells_.back().position, size());
+  if (!rot_.empty()) rot_.erase(rot_.lower_bound(size()), rot_.end());
+  content_.append(data);
+}
+
 void Inode::truncate(std::uint64_t size) {
-  if (size > this->size()) return append(zero_bytes(size - this->size()));
+  if (size > this->size()) return content_.append(zero_bytes(size - this->size()));
   if (size < durable_) {
     Payload cut = content_.slice(size, durable_ - size);
     cut.append(std::move(cut_off_));
@@ -38,11 +60,45 @@ void Inode::end_flush(FlushOutcome outcome) {
   if (outcome == FlushOutcome::dropped) {
     const Payload appended_since = content_.slice(end, size() - end);
     content_.truncate(durable_);
-    append(zero_bytes(end - durable_));
-    append(appended_since);
+    content_.append(zero_bytes(end - durable_));
+    content_.append(appended_since);
   }
   durable_ = end;
   cut_off_ = {};
+}
+
+void Inode::write_through() {
+  std::ranges::fill(flushing_to_, size());
+  durable_ = size();
+  cut_off_ = {};
+}
+
+std::uint64_t Inode::aged_bytes(Time now) const {
+  std::uint64_t aged = size();
+  for (const Spell& spell : spells_) {
+    if (now < spell.began + spell_ages_in) aged = std::min(aged, spell.position);
+  }
+  return aged;
+}
+
+void Inode::rot(std::uint64_t position, std::uint8_t mask) {
+  const Payload rest = content_.slice(position, size() - position);
+  content_.truncate(position);
+  content_.append(with_bits_flipped(rest, 0, mask));
+  if ((rot_[position] ^= mask) == 0) rot_.erase(position);
+}
+
+bool Inode::rotten_within(std::uint64_t position, std::uint64_t size) const {
+  const auto next = rot_.lower_bound(position);
+  return next != rot_.end() && next->first < position + size;
+}
+
+Payload Inode::as_written() const {
+  Payload bytes = content_.slice(0, size());
+  for (const auto& [position, mask] : rot_) {
+    if (position < size()) bytes = with_bits_flipped(std::move(bytes), position, mask);
+  }
+  return bytes;
 }
 
 void Inode::lose_power(Random& random) {
@@ -63,7 +119,7 @@ void Inode::lose_power(Random& random) {
     Payload unwritten = old_sectors.take(std::min(length, old_sectors.size()));
     Payload& sector = random.chance(survival) && !written.empty() ? written : unwritten;
     sector.append(blank.slice(0, length - sector.size()));
-    append(sector);
+    content_.append(sector);
   }
   durable_ = end;
 }

@@ -33,6 +33,9 @@ class ProcessDisk::OpenFile final : public File {
     if (const auto error = disk_.begin_call()) return error;
     FAULTLINE_ASSERT(position + size <= file_->size(), "shared {} bytes at {} of a file of {}",
                      size, position, file_->size());
+    // These bytes leave the process unseen, so it has to have made sure of them.
+    FAULTLINE_ASSERT(!file_->rotten_within(position, size),
+                     "served damaged bytes, among {} at position {} of a file", size, position);
     return disk_.volume_.read(disk_.loop_, *file_, position, size);
   }
 

@@ -129,7 +129,7 @@ std::error_code Volume::append(Loop& loop, Inode& file, Payload data) {
   const bool fits = data.size() <= free_bytes();
   if (!fits) data = data.take(free_bytes());
   scheduler_.trace().add(data);
-  file.append(data);
+  file.append(data, loop.time());
   cache_.admit(file, file.size() - data.size(), data.size());
   if (file.linked) used_bytes_ += data.size();
   unflushed_bytes_ += data.size();
@@ -192,6 +192,16 @@ void Volume::lose_power() {
 void Volume::wipe() {
   root_ = new_directory();
   lose_power();
+}
+
+void Volume::corrupt(Inode& file, std::uint64_t position, std::uint8_t mask) {
+  root_.walk([](const Node& node) {
+    node.file ? node.file->write_through() : node.directory->commit(node.directory->version());
+  });
+  unflushed_bytes_ = 0;
+  scheduler_.trace().add(position);
+  file.rot(position, mask);
+  file.cached_until.clear();
 }
 
 Fault Volume::slow_down(Duration latency) {

@@ -40,6 +40,8 @@ class Volume {
 
   void lose_power();
   void wipe();
+  /// See Machine::corrupt.
+  void corrupt(Inode& file, std::uint64_t position, std::uint8_t mask);
   Fault slow_down(Duration latency);
   Fault fill();
   Fault break_down();

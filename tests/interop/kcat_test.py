@@ -1,6 +1,7 @@
 """kcat, a client that we did not write, against three real brokers."""
 
 import re
+import time
 import unittest
 
 from kcat import CODECS, Kcat
@@ -88,6 +89,22 @@ class ThreeBrokers(NodeTest):
         ends = [value for name, value in leaving.metrics().items() if name.startswith("log_end")]
         self.assertEqual(sum(ends), 200)
         self.assertCountEqual(self.kcat.values("orders"), numbers(0, 200))
+
+    def test_a_leader_repairs_a_flipped_byte_from_its_peers(self):
+        values = [f"value-{number}" for number in range(100)]
+        self.kcat.produce("orders", values, "-p", 0, "-X", "batch.num.messages=10")
+        leader = self.cluster.broker(self.kcat.partitions("orders")[0]["leader"])
+        segment = leader.data / "orders-0" / f"{0:020}.log"
+        sound = segment.read_bytes()
+        time.sleep(2)  # until then the broker trusts what it has written
+        with segment.open("r+b") as file:
+            file.seek(sound.index(b"value-50"))
+            file.write(b"V")
+
+        self.assertEqual(self.kcat.values("orders"), values)
+        self.assertIn("orders-0 has damaged bytes", leader.log())
+        leader.wait_for(lambda: segment.read_bytes() == sound, "the repair")
+        self.cluster.wait_in_sync()
 
 
 class OneBroker(NodeTest):

@@ -4,6 +4,7 @@
 
 #include "scenarios/cluster/errands.hpp"
 #include "scenarios/cluster/simulated/deployment.hpp"
+#include "scenarios/cluster/simulated/rot.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -20,6 +21,15 @@ zookeeper::ClientOptions zookeeper_client_options(const ClusterSpec& cluster) {
 sim::Fault jump_clock(sim::Machine& machine, Duration by) {
   machine.jump_clock(by);
   return sim::Fault([&machine, by] { machine.jump_clock(-by); });
+}
+
+/// The partition that a target such as leader:orders-0 names.
+std::optional<TopicPartition> partition_in(const std::vector<Target>& targets) {
+  const auto& [kind, name, number] = targets.front();
+  const bool names_one =
+      kind == TargetKind::leader || kind == TargetKind::follower || kind == TargetKind::followers;
+  return names_one && targets.size() == 1 ? std::optional(TopicPartition{name, number})
+                                          : std::nullopt;
 }
 
 }  // namespace
@@ -90,6 +100,10 @@ std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet&
     for (const NodeIndex node : nodes) depose(node, missed);
     return [] {};
   }
+  if (fault.kind == FaultKind::corrupt) {
+    for (const NodeIndex node : nodes) corrupt(fault, node, missed);
+    return [] {};
+  }
   if (fault.kind == FaultKind::reset_connections) {
     reset_connections(nodes, peers, missed);
     return [] {};
@@ -112,10 +126,9 @@ bool SimulatedCluster::at_rest() const {
 
 Payload SimulatedCluster::read_log(BrokerId broker, const TopicPartition& partition) const {
   const sim::Machine& machine = nodes_[index_of(broker)].machine();
-  const std::string directory = fmt::format("{}/{}/", broker_log_dir, partition);
   Payload segments;
-  for (const std::string& file : machine.list_files(directory)) {
-    if (file.ends_with(".log")) segments.append(machine.read_file(directory + file).value());
+  for (const std::string& path : segment_paths(machine, partition)) {
+    segments.append(machine.read_file_as_written(path));
   }
   return segments;
 }
@@ -171,6 +184,15 @@ sim::Fault SimulatedCluster::kill(HostedNode& node) {
   }
   const auto nth = static_cast<int>(1 + random.below(furthest_disk_call));
   return node.supervisor().kill_at_disk_call(nth);
+}
+
+void SimulatedCluster::corrupt(const Fault& fault, NodeIndex broker, const Missed& missed) {
+  HostedNode& node = nodes_[broker];
+  Random random =
+      simulation_.random(fmt::format("corrupt {} at {}", node.spec().name, fault.at.count()));
+  const auto batch = rot_a_batch(node.machine(), partition_in(fault.targets), random);
+  if (!batch) return missed(broker);
+  stage_.judge.batch_damaged(BrokerId(node.spec().number), batch->partition, batch->base);
 }
 
 void SimulatedCluster::expire_session_of(NodeIndex broker, const Missed& missed) {

@@ -39,6 +39,7 @@ class SimulatedCluster final : public Cluster {
   sim::Fault harm_links(const Fault& fault, const sim::Machines& some, const sim::Machines& others);
   sim::Fault harm_node(const Fault& fault, HostedNode& node);
   sim::Fault kill(HostedNode& node);
+  void corrupt(const Fault& fault, NodeIndex broker, const Missed& missed);
   void expire_session_of(NodeIndex broker, const Missed& missed);
   void depose(NodeIndex broker, const Missed& missed);
   void strike_by_errand(NodeIndex node, const Missed& missed, Factory errand);

@@ -227,5 +227,25 @@ TEST(Contract, TheOffsetsTopicHasTermsOfItsOwn) {
   EXPECT_THAT(run.first().advice, HasSubstr("\"__consumer_offsets\" does not flush"));
 }
 
+TEST(Contract, ADamagedReplicaIsSuspectOnceItHasCutTheDamageAway) {
+  const auto cause_with = [](const std::vector<int>& damaged, std::int64_t left_on_broker_2) {
+    ScriptedRun run({flush_always});
+    run.produce();
+    for (const int broker : damaged) {
+      run.judge.batch_damaged(BrokerId(broker), run.orders.name, Offset(0));
+    }
+    run.orders.store(-1, {});
+    run.restart(2, left_on_broker_2);
+    run.restart(1, 0);
+    run.orders.elect(1, {1});
+    run.orders.repair();
+    run.violations();
+    return std::string(name(run.first().cause));
+  };
+  EXPECT_EQ(cause_with({1, 2}, 0), "settings");
+  EXPECT_EQ(cause_with({1, 2}, 1), "bug");
+  EXPECT_EQ(cause_with({1}, 0), "bug");
+}
+
 }  // namespace
 }  // namespace faultline::scenario

@@ -48,7 +48,7 @@ TEST(Replicas, AFollowerHasToCopyItsLeadersBytes) {
   run.orders.write(2, run.orders.logs[1][0].stamped({ProducerId(9), ProducerEpoch(0), 0}), false);
   run.orders.commit();
   run.acknowledge(id, offset);
-  EXPECT_THAT(run.violations(), ElementsAre("replicas: bug"));
+  EXPECT_THAT(run.violations(), ElementsAre("integrity: bug", "replicas: bug"));
 }
 
 TEST(Replicas, ANewLeaderHasToHoldAllThatIsCommittedInTheOffsetsTopicToo) {

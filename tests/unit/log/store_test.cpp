@@ -98,13 +98,6 @@ TEST_F(ClosedStore, IsCutAtAHoleWhenItHasToReadEverything) {
   EXPECT_EQ(node.files(".log").size(), 1U);
 }
 
-TEST_F(ClosedStore, AnswersForRotBelowTheRecoveryPointWithoutHalting) {
-  flip_byte(node.files(".log")[0], 971 + wire::batch_layout::Magic::end - 1);
-  node.reopen();
-  EXPECT_EQ(node.log().read({Offset(2), Offset(9)}).error(), wire::ErrorCode::corrupt_message);
-  EXPECT_THAT(node.errors, testing::IsEmpty());
-}
-
 TEST_F(ClosedStore, ForgetsALogThatIsRemoved) {
   node.reopen();
   node.log().raise_start(Offset(10));

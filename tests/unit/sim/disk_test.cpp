@@ -271,5 +271,32 @@ TEST(SimulatedDisk, ALoopBlockedOnTheDiskDoesNotHoldUpTheSideLoop) {
   EXPECT_THAT(ran, ElementsAre("side", "main"));
 }
 
+TEST(Rot, SparesWhatWasJustWrittenAndOutlastsAPowerLoss) {
+  NodeWithFile node;
+  ASSERT_FALSE(node.append("old"));
+  node.run_for(5s);
+  ASSERT_FALSE(node.append("new"));
+  EXPECT_EQ(node.machine().corruptible_bytes("data"), 3U);
+
+  node.machine().corrupt("data", 1, 0x20);
+  EXPECT_FALSE(node.file->cached(0, 6));
+  EXPECT_EQ(node.content_after_power_loss(), "oLdnew");
+  EXPECT_EQ(node.machine().read_file_as_written("data").flatten().text(), "oldnew");
+}
+
+TEST(Rot, MayBeReadButNotSharedUntilItIsWrittenOver) {
+  NodeWithFile node;
+  ASSERT_FALSE(node.append("sound"));
+  node.run_for(5s);
+  node.machine().corrupt("data", 2, 0x20);
+  EXPECT_EQ(node.file->read(0, 5)->text(), "soUnd");
+  EXPECT_TRUE(node.file->share(0, 2));
+  EXPECT_ANY_THROW(std::ignore = node.file->share(0, 3));
+
+  ASSERT_FALSE(node.file->truncate(2));
+  ASSERT_FALSE(node.append("lid"));
+  EXPECT_TRUE(node.file->share(0, 5));
+}
+
 }  // namespace
 }  // namespace faultline::sim
