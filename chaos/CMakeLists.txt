@@ -1,1 +1,2 @@
-faultline_module(chaos . USES cluster LIBRARIES rapidcheck)
+faultline_module(chaos . EXCEPT hunt USES cluster LIBRARIES rapidcheck)
+faultline_module(hunt hunt USES chaos)

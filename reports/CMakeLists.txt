@@ -1,1 +1,1 @@
-faultline_module(reports . USES checks LIBRARIES nlohmann_json::nlohmann_json)
+faultline_module(reports . USES hunt LIBRARIES nlohmann_json::nlohmann_json)

@@ -1,27 +1,18 @@
 #include "reports/json.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "reports/json_parts.hpp"
 #include "reports/replay.hpp"
+#include "scenarios/model/defects.hpp"
+#include "scenarios/model/stamp.hpp"
 
 namespace faultline::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int results_format = 1;
-
-double three_places(double value) { return std::round(value * 1000) / 1000; }
 double fractional_millis(Duration duration) { return three_places(to_seconds(duration) * 1000); }
-const char* verdict_word(bool passed) { return passed ? "pass" : "fail"; }
-
-std::string printed(const Json& document) {
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
 
 Json latency_json(const scenario::Latency& latency) {
   return {{"p50", fractional_millis(latency.p50)},
@@ -46,20 +37,6 @@ void add_figures(Json& to, const scenario::Figures& figures) {
   to["unavailable_ms"] = to_millis(figures.unavailable);
 }
 
-Json violation_json(const scenario::Violation& violation) {
-  Json story = Json::array();
-  for (const scenario::StoryLine& line : violation.story) {
-    story.push_back({{"at_ms", to_millis(line.at)}, {"text", line.text}});
-  }
-  return {{"check", name(violation.check)},
-          {"cause", name(violation.cause)},
-          {"at_ms", to_millis(violation.at)},
-          {"message", violation.message},
-          {"expected", violation.expectation != scenario::Expectation::none},
-          {"story", std::move(story)},
-          {"advice", violation.advice}};
-}
-
 Json faults_json(const std::vector<scenario::AppliedFault>& faults) {
   Json list = Json::array();
   for (const scenario::AppliedFault& fault : faults) {
@@ -69,12 +46,38 @@ Json faults_json(const std::vector<scenario::AppliedFault>& faults) {
   return list;
 }
 
+}  // namespace
+
+std::string printed(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+double three_places(double value) { return std::round(value * 1000) / 1000; }
+
+const char* verdict_word(bool passed) { return passed ? "pass" : "fail"; }
+
+Json violation_json(const scenario::Violation& violation) {
+  Json story = Json::array();
+  for (const scenario::StoryLine& line : violation.story) {
+    story.push_back({{"at_ms", to_millis(line.at)}, {"text", line.text}});
+  }
+  return {{"check", name(violation.check)},
+          {"clause", violation.clause},
+          {"cause", name(violation.cause)},
+          {"at_ms", to_millis(violation.at)},
+          {"message", violation.message},
+          {"expected", violation.expectation != scenario::Expectation::none},
+          {"story", std::move(story)},
+          {"advice", violation.advice}};
+}
+
 Json run_json(const scenario::RunResult& run) {
   Json json{{"scenario", run.scenario},
             {"seed", run.seed},
             {"verdict", verdict_word(run.passed())},
             {"behaves_like", run.behaves_like},
-            {"trace_hash", fmt::format("{:016x}", run.trace_hash)},
+            {"defect", run.has_defect() ? Json(run.defect) : Json()},
+            {"trace_hash", scenario::hash_text(run.trace_hash)},
             {"replay", replay_command(run)},
             {"violations", Json::array()},
             {"warnings", run.warnings},
@@ -93,13 +96,16 @@ Json run_json(const scenario::RunResult& run) {
   return json;
 }
 
-}  // namespace
+Json nullable(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json new_document(std::string_view version) {
+  return {{"format", results_format}, {"version", version}};
+}
 
 std::string json_document(std::span<const scenario::RunResult> runs, std::string_view version) {
-  Json document{{"format", results_format},
-                {"version", version},
-                {"verdict", verdict_word(std::ranges::all_of(runs, &scenario::RunResult::passed))},
-                {"runs", Json::array()}};
+  Json document = new_document(version);
+  document["verdict"] = verdict_word(std::ranges::all_of(runs, &scenario::RunResult::passed));
+  document["runs"] = Json::array();
   for (const scenario::RunResult& run : runs) document["runs"].push_back(run_json(run));
   return printed(document);
 }
@@ -109,8 +115,18 @@ std::string json_listing(std::span<const scenario::Scenario> scenarios, std::str
   for (const scenario::Scenario& each : scenarios) {
     list.push_back({{"name", each.name}, {"description", each.description}});
   }
-  return printed(
-      {{"format", results_format}, {"version", version}, {"scenarios", std::move(list)}});
+  Json document = new_document(version);
+  document["scenarios"] = std::move(list);
+  return printed(document);
+}
+
+std::string json_defects(std::string_view version) {
+  Json document = new_document(version);
+  for (const scenario::KnownDefect& defect : scenario::defects) {
+    document["defects"].push_back(
+        {{"name", defect.name}, {"origin", defect.origin}, {"mistake", defect.mistake}});
+  }
+  return printed(document);
 }
 
 std::string without_comments(std::string_view json) {

@@ -15,6 +15,9 @@ std::string json_document(std::span<const scenario::RunResult> runs, std::string
 /// The names and descriptions of `scenarios`.
 std::string json_listing(std::span<const scenario::Scenario> scenarios, std::string_view version);
 
+/// The switches that --defect takes.
+std::string json_defects(std::string_view version);
+
 /// For parsers that take no comments. `json` is valid but for those.
 std::string without_comments(std::string_view json);
 

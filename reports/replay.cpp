@@ -19,14 +19,23 @@ std::string shell_word(std::string_view word) {
   return quoted + "'";
 }
 
+/// A file name that begins with a dash would read as an option.
+std::string shell_path(const std::string& path) {
+  return shell_word(path.starts_with('-') ? "./" + path : path);
+}
+
 }  // namespace
 
 std::string replay_command(const scenario::RunResult& run) {
-  // A file name that begins with a dash would read as an option.
-  const std::string source = run.source.starts_with('-') ? "./" + run.source : run.source;
-  std::string command = fmt::format("faultline run {} --seed {}", shell_word(source), run.seed);
+  std::string command = fmt::format("faultline run {} --seed {}", shell_path(run.source), run.seed);
+  if (!run.defect.empty()) command += " --defect " + run.defect;
   for (const std::string& setting : run.overrides) command += " --set " + shell_word(setting);
   return command;
+}
+
+std::string replay_command(const chaos::Failure& failure) {
+  if (failure.repro.empty()) return fmt::format("faultline hunt --seed {}", failure.seeds.front());
+  return "faultline replay " + shell_path(failure.repro);
 }
 
 }  // namespace faultline::report

@@ -9,6 +9,7 @@
 
 #include "reports/escape.hpp"
 #include "reports/replay.hpp"
+#include "reports/text_parts.hpp"
 #include "scenarios/checks/wording.hpp"
 
 namespace faultline::report {
@@ -21,32 +22,10 @@ using scenario::RunResult;
 using scenario::Violation;
 using scenario::with_commas;
 
-/// The parameters of a terminal's escape sequence.
-namespace style {
-constexpr std::string_view good = "1;32";
-constexpr std::string_view bad = "1;31";
-constexpr std::string_view caution = "33";
-constexpr std::string_view strong = "1";
-constexpr std::string_view faint = "2";
-}  // namespace style
-
-std::string painted(std::string_view text, std::string_view paint, Colour colour) {
-  const std::string safe = terminal_text(text);
-  return colour == Colour::on ? fmt::format("\x1b[{}m{}\x1b[0m", paint, safe) : safe;
-}
-
-std::string verdict_text(bool passed, Colour colour) {
-  return passed ? painted("PASS", style::good, colour) : painted("FAIL", style::bad, colour);
-}
-
 std::string heading(const RunResult& run, Colour colour) {
-  return fmt::format("{} {}  seed {}  (behaves like {})", verdict_text(run.passed(), colour),
-                     terminal_text(run.scenario), run.seed, run.behaves_like);
-}
-
-std::string time_stamp(Duration at) {
-  const std::int64_t millis = std::max<std::int64_t>(to_millis(at), 0);
-  return fmt::format("{}.{:03}s", millis / 1000, millis % 1000);
+  return fmt::format("{} {}  seed {}  (behaves like {}{})", verdict_text(run.passed(), colour),
+                     terminal_text(run.scenario), run.seed, run.behaves_like,
+                     run.has_defect() ? ", with the defect " + run.defect : "");
 }
 
 std::string headline(const Violation& violation) {
@@ -54,20 +33,6 @@ std::string headline(const Violation& violation) {
   if (violation.expectation == Expectation::allowed) note = " (allowed)";
   if (violation.expectation == Expectation::required) note = " (expected)";
   return fmt::format("{}{}: {}", name(violation.check), note, violation.message);
-}
-
-std::string violation_text(const Violation& violation, Colour colour) {
-  const bool fails = violation.expectation == Expectation::none;
-  std::string text = fmt::format(
-      "  {}\n", painted(headline(violation), fails ? style::strong : style::caution, colour));
-  const std::size_t width =
-      violation.story.empty() ? 0 : time_stamp(violation.story.back().at).size();
-  for (const scenario::StoryLine& line : violation.story) {
-    const std::string stamp = fmt::format("{:>{}}", time_stamp(line.at), width);
-    text +=
-        fmt::format("  {}  {}\n", painted(stamp, style::faint, colour), terminal_text(line.text));
-  }
-  return text + fmt::format("  {}\n", terminal_text(violation.advice));
 }
 
 std::string per_second_text(double rate) {
@@ -90,8 +55,7 @@ std::string figures_text(const RunResult& run, Colour colour) {
   const scenario::RecordCounts& records = figures.records;
   std::string text;
   const auto row = [&](std::string_view label, const std::string& value) {
-    text +=
-        fmt::format("  {}{}\n", painted(fmt::format("{:13}", label), style::faint, colour), value);
+    text += row_text(label, value, colour);
   };
   row("records", fmt::format("{} sent, {} acknowledged, {} failed, {} lost, {} duplicated",
                              with_commas(records.sent), with_commas(records.acked),
@@ -140,6 +104,44 @@ std::string behaviour_note(Colour colour) {
 }
 
 }  // namespace
+
+std::string painted(std::string_view text, std::string_view paint, Colour colour) {
+  const std::string safe = terminal_text(text);
+  return colour == Colour::on ? fmt::format("\x1b[{}m{}\x1b[0m", paint, safe) : safe;
+}
+
+std::string verdict_text(bool passed, Colour colour) {
+  return passed ? painted("PASS", style::good, colour) : painted("FAIL", style::bad, colour);
+}
+
+std::string time_stamp(Duration at) {
+  const std::int64_t millis = std::max<std::int64_t>(to_millis(at), 0);
+  return fmt::format("{}.{:03}s", millis / 1000, millis % 1000);
+}
+
+std::string violation_text(const Violation& violation, Colour colour) {
+  const bool fails = violation.expectation == Expectation::none;
+  std::string text = fmt::format(
+      "  {}\n", painted(headline(violation), fails ? style::strong : style::caution, colour));
+  const std::size_t width =
+      violation.story.empty() ? 0 : time_stamp(violation.story.back().at).size();
+  for (const scenario::StoryLine& line : violation.story) {
+    const std::string stamp = fmt::format("{:>{}}", time_stamp(line.at), width);
+    text +=
+        fmt::format("  {}  {}\n", painted(stamp, style::faint, colour), terminal_text(line.text));
+  }
+  return text + fmt::format("  {}\n", terminal_text(violation.advice));
+}
+
+std::string kind_of(const Violation& violation) {
+  return fmt::format("{} ({}{})", name(violation.check), violation.clause,
+                     violation.cause == scenario::Cause::settings ? ", by the settings" : "");
+}
+
+std::string row_text(std::string_view label, std::string_view value, Colour colour) {
+  return fmt::format("  {}{}\n", painted(fmt::format("{:12} ", label), style::faint, colour),
+                     value);
+}
 
 std::string run_text(const RunResult& run, Colour colour) {
   std::string text = heading(run, colour) + '\n';

@@ -97,6 +97,8 @@ std::size_t Simulation::reset_connections(const Machines& some, const Machines& 
   return fabric_->reset_connections(links(some, others, Ways::both));
 }
 
+void Simulation::watch(StepWatcher watcher) { scheduler_->watch(std::move(watcher)); }
+
 std::uint64_t Simulation::events() const { return scheduler_->events(); }
 
 std::uint64_t Simulation::messages() const { return fabric_->messages(); }

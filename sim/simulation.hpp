@@ -7,6 +7,7 @@
 
 #include "sim/failure.hpp"
 #include "sim/machine.hpp"
+#include "sim/step.hpp"
 
 namespace faultline::sim {
 
@@ -63,6 +64,8 @@ class Simulation {
   /// Both ends of each connection see a reset. Returns how many connections there were.
   std::size_t reset_connections(const Machines& some, const Machines& others);
 
+  /// `watcher` hears of each event from now on, and changes nothing.
+  void watch(StepWatcher watcher);
   std::uint64_t events() const;
   /// Calls of Connection::send whose bytes have reached the peer's machine.
   std::uint64_t messages() const;

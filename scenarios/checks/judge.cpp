@@ -66,6 +66,8 @@ History& Judge::history() { return parts_->recorder; }
 
 void Judge::time_zero() { parts_->evidence.time_zero = parts_->evidence.clock(); }
 
+Duration Judge::now() const { return parts_->evidence.now(); }
+
 void Judge::observe(const Event& event) {
   Evidence& evidence = parts_->evidence;
   const Duration now = evidence.now();
@@ -125,6 +127,15 @@ void Judge::fault_healed(FaultId fault) {
   for (const std::string& node : injected.nodes) {
     parts_->evidence.contract.fault_healed(injected.fault, node);
   }
+}
+
+std::vector<std::string> Judge::faults_in_force(const std::string& node) const {
+  std::vector<std::string> kinds;
+  for (const InjectedFault& injected : parts_->evidence.faults) {
+    if (injected.period.to != forever || std::ranges::count(injected.nodes, node) == 0) continue;
+    kinds.emplace_back(name(injected.fault.kind));
+  }
+  return kinds;
 }
 
 void Judge::node_started(const std::string& node) {

@@ -43,6 +43,8 @@ class Judge final : public Observer {
 
   /// Now is time 0. A run that never gets here fails on liveness.
   void time_zero();
+  /// Since time 0, and 0 until then.
+  Duration now() const;
 
   /// Call it before the fault takes effect. `nodes` is what its target resolved to, and is empty
   /// if it hit nothing. `peers` is the other side of a network fault that names one.
@@ -54,6 +56,8 @@ class Judge final : public Observer {
   void batch_damaged(BrokerId broker, const TopicPartition& partition, Offset base);
   /// Not for a fault that lasts for ever. One that is over in an instant need not be healed.
   void fault_healed(FaultId fault);
+  /// The kinds of the faults on `node` that have yet to heal.
+  std::vector<std::string> faults_in_force(const std::string& node) const;
 
   /// For brokers and ZooKeeper servers, their first start included. Clients are optional.
   void node_started(const std::string& node);

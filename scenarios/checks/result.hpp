@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +34,8 @@ struct StoryLine {
 /// All the instances of one kind of failure in one place.
 struct Violation {
   CheckName check = CheckName::assertion;
+  /// The rule that was broken, in words that are the same from run to run.
+  std::string clause;
   Cause cause = Cause::bug;
   Expectation expectation = Expectation::none;
   /// When the first instance came about.
@@ -46,7 +47,8 @@ struct Violation {
   std::string advice;
 
   static void fields(auto& self, auto& io) {
-    io(self.check, self.cause, self.expectation, self.at, self.message, self.story, self.advice);
+    io(self.check, self.clause, self.cause, self.expectation, self.at, self.message, self.story,
+       self.advice);
   }
   bool operator==(const Violation&) const = default;
 };
@@ -158,26 +160,25 @@ struct RunResult {
   Figures totals;
   std::vector<TopicFigures> topics;
 
-  /// The runner fills in these two.
+  // The runner fills in the rest.
+
+  /// The switch that was on: empty for none, or "none" if that overrode the file's.
+  std::string defect;
   std::uint64_t trace_hash = 0;
   SimulationFigures simulation;
 
   /// Whether the scenario expects every violation that there is.
   bool passed() const;
+  bool has_defect() const { return !defect.empty() && defect != "none"; }
 
   static void fields(auto& self, auto& io) {
     io(self.scenario, self.source, self.overrides, self.seed, self.behaves_like, self.violations,
        self.faults, self.faults_that_hit_nothing, self.warnings, self.totals, self.topics,
-       self.trace_hash, self.simulation);
+       self.defect, self.trace_hash, self.simulation);
   }
   bool operator==(const RunResult&) const = default;
 };
 
 std::string_view name(Cause cause);
-
-/// Carries a result, whole, between two processes of the same build.
-std::string serialize(const RunResult& result);
-/// None if `bytes` are cut short or malformed.
-std::optional<RunResult> deserialize_result(std::string_view bytes);
 
 }  // namespace faultline::scenario

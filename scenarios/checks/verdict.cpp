@@ -64,6 +64,7 @@ bool Verdict::follows_from_a_loss(const Finding& finding) const {
 Violation Verdict::write_up(const Case& found, const Chronicle& chronicle) const {
   const Finding& finding = found.first;
   Violation violation{.check = finding.check,
+                      .clause = std::string(finding.clause),
                       .cause = finding.excuse ? Cause::settings : Cause::bug,
                       .at = *finding.at,
                       .message = finding.message,
@@ -96,6 +97,7 @@ std::vector<Violation> Verdict::violations(const Chronicle& chronicle, bool cut_
   for (const CheckName check : evidence_.scenario.expect.violates) {
     if (cut_short || std::ranges::count(all, check, &Violation::check) > 0) continue;
     add({.check = check,
+         .clause = "held",
          .cause = Cause::settings,
          .at = evidence_.now(),
          .message = "it held, but expect.violates says that it must fail",

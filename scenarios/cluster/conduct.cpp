@@ -52,6 +52,7 @@ class Conductor {
     time_zero_ = cluster_.now();
     log("time 0");
     stage_.judge.time_zero();
+    if (stage_.on_time_zero) stage_.on_time_zero();
     cluster_.go();
     return std::nullopt;
   }

@@ -20,6 +20,8 @@ struct Stage {
   /// Passes every event on to `judge`.
   Witness& witness;
   Lookout& lookout;
+  /// May be empty.
+  std::function<void()> on_time_zero;
 };
 
 /// Takes a cluster through a scenario: start-up, faults, healing and settling. Then it hands the

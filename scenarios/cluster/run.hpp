@@ -9,7 +9,9 @@
 #include "core/runtime/runtime.hpp"
 #include "scenarios/checks/history_sink.hpp"
 #include "scenarios/checks/result.hpp"
+#include "scenarios/cluster/snapshot.hpp"
 #include "scenarios/model/scenario.hpp"
+#include "sim/step.hpp"
 
 namespace faultline::scenario {
 
@@ -33,6 +35,7 @@ struct RunOptions {
 
   /// Added to.
   ProbeHits* probes = nullptr;
+  sim::StepWatcher on_step;
   HistorySink* history = nullptr;
   std::function<void(const LogLine&)> log;
   LogLevel log_level = LogLevel::info;
@@ -51,5 +54,18 @@ class LimitExceeded : public std::runtime_error {
 /// Simulates `scenario` and judges it. It applies the explicit faults alone, so one with `chaos`
 /// goes through chaos::plan_faults first. Throws LimitExceeded.
 RunResult run(const Scenario& scenario, std::uint64_t seed, const RunOptions& options = {});
+
+struct Inspection {
+  Snapshot snapshot;
+  /// If not, the run came to its own end first, and has a result.
+  bool stopped = false;
+  RunResult result;
+
+  static void fields(auto& self, auto& io) { io(self.snapshot, self.stopped, self.result); }
+};
+
+/// The same run, as far as `until` after time 0. What happens at that very time is included.
+Inspection inspect(const Scenario& scenario, std::uint64_t seed, Duration until,
+                   const RunOptions& options = {});
 
 }  // namespace faultline::scenario

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "core/runtime/defect.hpp"
+#include "core/settings/names.hpp"
 
 namespace faultline::scenario {
 
@@ -54,5 +56,10 @@ inline constexpr KnownDefect defects[] = {
     {"diff-without-truncate", Defect::diff_without_truncate, "ZOOKEEPER-1154",
      "A follower keeps transactions that its new leader never had"},
 };
+
+/// Empty for none.
+inline std::string defect_name(Defect defect) {
+  return defect == Defect::none ? "" : std::string(name_in(defects, defect));
+}
 
 }  // namespace faultline::scenario

@@ -19,6 +19,7 @@ void Loop::run_handler(Handler&& handler) {
   block_until(core);
   spent_by_handler_ = {};
   in_handler_ = true;
+  scheduler_.attribute_to(process_);
   try {
     handler();
   } catch (const Killed&) {

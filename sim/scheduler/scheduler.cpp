@@ -23,7 +23,11 @@ bool Scheduler::step(Time limit) {
   ++events_;
   chain_ = 0;
   trace_.add(now_.count());
+  process_ = nullptr;
   wakeup.action_();
+  if (watcher_) [[unlikely]] {
+    watcher_({events_, now_, process_ ? *process_ : std::string_view(), trace_.hash()});
+  }
   return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/runtime/time.hpp"
 #include "sim/scheduler/trace.hpp"
+#include "sim/step.hpp"
 
 namespace faultline::sim {
 
@@ -20,6 +21,11 @@ class Scheduler {
   Time now() const { return now_; }
   std::uint64_t events() const { return events_; }
   Trace& trace() { return trace_; }
+
+  /// `watcher`, which may be empty, hears of each event once it is over.
+  void watch(StepWatcher watcher) { watcher_ = std::move(watcher); }
+  /// Says whose handler the current event runs. The name outlives the event.
+  void attribute_to(const std::string& process) { process_ = &process; }
 
   /// Fires the next wake-up. If there is none up to `limit`, moves there and returns false.
   bool step(Time limit);
@@ -56,6 +62,8 @@ class Scheduler {
   std::uint64_t events_ = 0;
   std::uint32_t chain_ = 0;
   Trace trace_;
+  StepWatcher watcher_;
+  const std::string* process_ = nullptr;
 };
 
 /// An event that its owner arms again and again, without allocating.

@@ -1,55 +1,16 @@
 // The command line. This is the only file that knows CLI11.
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
-#include "scenarios/model/units.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/node_commands.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/cli/tool.hpp"
-#include "tools/cli/workers.hpp"
 
 namespace faultline::cli {
 namespace {
-
-constexpr unsigned max_jobs = 512;
-
-/// Strictly decimal, where CLI11 would take "010" for 8.
-std::uint64_t parse_number(std::string_view option, std::string_view text, std::uint64_t min = 0,
-                           std::uint64_t max = UINT64_MAX) {
-  const char* const end = text.data() + text.size();
-  std::uint64_t number = 0;
-  const auto read = std::from_chars(text.data(), end, number);
-  if (read.ec != std::errc() || read.ptr != end || number < min || number > max) {
-    throw UsageError(fmt::format("{}: expected a whole number from {} to {}, found {}", option, min,
-                                 max, quote(text)));
-  }
-  return number;
-}
-
-SeedRange parse_seed_range(std::string_view text) {
-  const std::size_t dots = text.find("..");
-  if (dots == std::string_view::npos) {
-    throw UsageError("--seeds: expected a range such as 1..100, found " + quote(text));
-  }
-  const std::uint64_t first = parse_number("--seeds", text.substr(0, dots));
-  return {first, parse_number("--seeds", text.substr(dots + 2), first)};
-}
-
-std::uint64_t parse_memory(std::string_view text) {
-  const auto bytes = scenario::parse_bytes(text);
-  if (bytes && *bytes >= 1e6 && *bytes <= 1e15) return static_cast<std::uint64_t>(*bytes);
-  throw UsageError("--max-memory: expected a size such as 16GiB, from 1MB up, found " +
-                   quote(text));
-}
-
-LogLevel parse_log_level(std::string_view text) {
-  if (const auto level = value_in(log_levels, text)) return *level;
-  throw UsageError("--log: unknown level " + quote(text) + suggestion(text, names_in(log_levels)));
-}
 
 /// An option that takes one value, and hands it to `take` each time that it is given.
 CLI::Option* add_value(CLI::App& command, const char* option, const char* placeholder,
@@ -57,48 +18,16 @@ CLI::Option* add_value(CLI::App& command, const char* option, const char* placeh
   return command.add_option(option, CLI::callback_t(), help)->type_name(placeholder)->each(take);
 }
 
-void add_seed_options(CLI::App& command, std::optional<SeedRange>& seeds) {
-  CLI::Option* one = add_value(command, "--seed", "N", "The seed; by default the scenario's, or 1",
-                               [&seeds](const std::string& text) {
-                                 const std::uint64_t seed = parse_number("--seed", text);
-                                 seeds = {seed, seed};
-                               });
-  add_value(command, "--seeds", "A..B", "Every seed from A to B",
-            [&seeds](const std::string& text) { seeds = parse_seed_range(text); })
-      ->excludes(one);
-}
-
-void add_output_options(CLI::App& command, RunArguments& run) {
-  command.add_flag("--json", run.json, "Print one JSON document, and nothing else, on stdout");
-  add_value(command, "--junit", "FILE", "Write JUnit XML",
-            [&run](const std::string& path) { run.junit_path = path; });
-  add_value(command, "--history", "FILE", "Write one run's client history as JSON Lines",
-            [&run](const std::string& path) { run.history_path = path; });
-  const auto log = [&run]() -> LogRequest& { return run.log ? *run.log : run.log.emplace(); };
-  add_value(command, "--log", "LEVEL", "Print nodes' logs on stderr: debug, info, warning or error",
-            [log](const std::string& level) { log().level = parse_log_level(level); });
-  add_value(command, "--node", "NAME", "Print the log of this node only",
-            [log](const std::string& node) { log().node = node; });
-}
-
-CLI::App* add_run_command(CLI::App& app, RunArguments& run) {
-  CLI::App* command = app.add_subcommand("run", "Simulate scenarios and judge them");
-  command->add_option("SCENARIO", run.scenarios, "A file, a folder or a built-in name")
-      ->type_name("");
-  add_seed_options(*command, run.seeds);
-  add_value(*command, "--set", "KEY=VALUE", "Change a key or a Kafka setting; may be repeated",
-            [&run](const std::string& assignment) { run.overrides.push_back(assignment); })
-      ->take_all();
-  run.jobs = std::min(available_cores(), max_jobs);
-  add_value(*command, "-j,--jobs", "J",
-            "Worker processes; by default one a core. 0 uses none, for a debugger",
-            [&run](const std::string& text) {
-              run.jobs = static_cast<unsigned>(parse_number("--jobs", text, 0, max_jobs));
-            });
-  add_value(*command, "--max-memory", "SIZE", "The most that one run may use; by default 8GiB",
-            [&run](const std::string& text) { run.max_memory_bytes = parse_memory(text); });
-  add_output_options(*command, run);
-  return command;
+void add_command(CLI::App& app, const Command& described) {
+  CLI::App* command = app.add_subcommand(described.name, described.summary);
+  for (const auto& [name, placeholder, help, take, repeats, excludes] : described.options) {
+    CLI::Option* option = placeholder != nullptr
+                              ? add_value(*command, name, placeholder, help, take)
+                              : command->add_flag_callback(name, [flag = take] { flag(""); }, help);
+    if (repeats) option->take_all();
+    if (repeats && option->get_positional()) option->expected(1, -1)->allow_extra_args();
+    if (excludes != nullptr) option->excludes(excludes);
+  }
 }
 
 void add_override_option(CLI::App& command, const char* help, std::vector<std::string>& overrides) {
@@ -183,15 +112,9 @@ ExitCode dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.allow_extras();
 
-  RunArguments run_arguments;
-  const CLI::App* run = add_run_command(app, run_arguments);
-  std::optional<std::string> built_in;
-  CLI::App* scenarios =
-      app.add_subcommand("scenarios", "List the built-in scenarios, or print one to start from");
-  add_value(*scenarios, "NAME", "", "The scenario to print",
-            [&built_in](const std::string& name) { built_in = name; });
-  bool listing_as_json = false;
-  scenarios->add_flag("--json", listing_as_json, "Print one JSON document, without comments");
+  const std::array commands{run_command(),   hunt_command(),      replay_command(),
+                            merge_command(), scenarios_command(), defects_command()};
+  for (const Command& command : commands) add_command(app, command);
   NodeArguments node_arguments;
   const CLI::App* broker = add_node_command(
       app, "broker", "Run a real broker",
@@ -217,8 +140,9 @@ ExitCode dispatch(int argc, char** argv) {
   refuse_leftovers(app);
   for (const CLI::App* command : app.get_subcommands()) refuse_leftovers(*command);
 
-  if (run->parsed()) return run_command(run_arguments);
-  if (scenarios->parsed()) return scenarios_command(built_in, listing_as_json);
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) return command.run();
+  }
   if (broker->parsed()) return broker_command(node_arguments);
   if (zookeeper->parsed()) return zookeeper_command(node_arguments);
   if (cluster->parsed()) return cluster_command(cluster_arguments);

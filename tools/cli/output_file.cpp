@@ -1,9 +1,11 @@
 #include "tools/cli/output_file.hpp"
 
+#include <fmt/core.h>
+
 #include <cerrno>
 #include <filesystem>
 
-#include "tools/cli/commands.hpp"
+#include "tools/cli/command.hpp"
 
 namespace faultline::cli {
 
@@ -29,6 +31,15 @@ void OutputFile::clear() {
 
 void OutputFile::flush() {
   if (!stream_.flush()) throw std::runtime_error("cannot write all of " + path_);
+}
+
+std::optional<OutputFile> open_output(const std::string& option,
+                                      const std::optional<std::string>& path,
+                                      std::vector<std::string>& in_use) {
+  if (!path) return std::nullopt;
+  OutputFile file(option, *path, in_use);
+  in_use.push_back(*path);
+  return file;
 }
 
 }  // namespace faultline::cli

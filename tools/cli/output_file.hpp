@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,5 +24,10 @@ class OutputFile {
   std::string path_;
   std::ofstream stream_;
 };
+
+/// None if the option was not given. Otherwise `path` is added to those `in_use`.
+std::optional<OutputFile> open_output(const std::string& option,
+                                      const std::optional<std::string>& path,
+                                      std::vector<std::string>& in_use);
 
 }  // namespace faultline::cli

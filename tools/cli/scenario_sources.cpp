@@ -4,20 +4,13 @@
 #include <set>
 
 #include "core/settings/names.hpp"
-#include "scenarios/model/load.hpp"
-#include "tools/cli/commands.hpp"
+#include "scenarios/model/text_file.hpp"
 #include "tools/cli/terminal.hpp"
 
 namespace faultline::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-scenario::Scenario accept(Result<scenario::Loaded, scenario::LoadError> loaded) {
-  if (!loaded) throw UsageError(loaded.error().message);
-  for (const std::string& warning : loaded->warnings) print_warning(warning);
-  return std::move(loaded->scenario);
-}
 
 /// In order of name. Hidden files, which editors leave behind, are passed over.
 std::set<std::string> scenario_files_in(const fs::path& folder, std::error_code& error) {
@@ -45,29 +38,37 @@ std::set<std::string> scenario_files_in(const fs::path& folder, std::error_code&
 
 }  // namespace
 
-scenario::Scenario load_built_in(const scenario::BuiltIn& built_in,
-                                 const std::vector<std::string>& overrides) {
-  return accept(scenario::load(built_in.text, std::string(built_in.name), overrides));
+scenario::Loaded accept_scenario(Result<scenario::Loaded, scenario::LoadError> result) {
+  scenario::Loaded loaded = or_refuse(std::move(result));
+  for (const std::string& warning : loaded.warnings) print_warning(warning);
+  return loaded;
 }
 
-std::vector<scenario::Scenario> load_scenarios(const std::vector<std::string>& sources,
-                                               const std::vector<std::string>& overrides) {
-  std::vector<scenario::Scenario> scenarios;
+std::string read_scenario_text(const std::string& source) {
+  std::error_code ignored;
+  if (fs::status(source, ignored).type() != fs::file_type::not_found) {
+    return or_refuse(scenario::read_text_file(source));
+  }
+  const scenario::BuiltIn* built_in = scenario::find_built_in(source);
+  if (built_in == nullptr) refuse_missing(source);
+  return std::string(built_in->text);
+}
+
+std::vector<scenario::Loaded> load_scenarios(const std::vector<std::string>& sources,
+                                             const std::vector<std::string>& overrides) {
+  std::vector<scenario::Loaded> scenarios;
   for (const std::string& source : sources) {
     std::error_code error;
-    const fs::file_type type = fs::status(source, error).type();
-    if (type == fs::file_type::not_found) {
-      const scenario::BuiltIn* built_in = scenario::find_built_in(source);
-      if (built_in == nullptr) refuse_missing(source);
-      scenarios.push_back(load_built_in(*built_in, overrides));
-    } else if (type == fs::file_type::directory) {
-      const auto files = scenario_files_in(source, error);
-      if (error) throw UsageError(fmt::format("{}: {}", source, error.message()));
-      if (files.empty()) throw UsageError(source + ": the folder has no .json file");
-      for (const auto& file : files)
-        scenarios.push_back(accept(scenario::load_file(file, overrides)));
-    } else {
-      scenarios.push_back(accept(scenario::load_file(source, overrides)));
+    if (!fs::is_directory(source, error)) {
+      scenarios.push_back(
+          accept_scenario(scenario::load(read_scenario_text(source), source, overrides)));
+      continue;
+    }
+    const auto files = scenario_files_in(source, error);
+    if (error) throw UsageError(fmt::format("{}: {}", source, error.message()));
+    if (files.empty()) throw UsageError(source + ": the folder has no .json file");
+    for (const std::string& file : files) {
+      scenarios.push_back(accept_scenario(scenario::load_file(file, overrides)));
     }
   }
   return scenarios;

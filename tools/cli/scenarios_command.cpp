@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
@@ -8,8 +9,14 @@
 #include "tools/cli/terminal.hpp"
 
 namespace faultline::cli {
+namespace {
 
-ExitCode scenarios_command(const std::optional<std::string>& name, bool json) {
+struct ScenariosArguments {
+  std::optional<std::string> name;
+  bool json = false;
+};
+
+ExitCode show_scenarios(const std::optional<std::string>& name, bool json) {
   const auto names = names_in(scenario::built_ins());
   if (name) {
     const scenario::BuiltIn* built_in = scenario::find_built_in(*name);
@@ -20,7 +27,9 @@ ExitCode scenarios_command(const std::optional<std::string>& name, bool json) {
     return ExitCode::held;
   }
   std::vector<scenario::Scenario> all;
-  for (const auto& built_in : scenario::built_ins()) all.push_back(load_built_in(built_in));
+  for (const auto& built_in : scenario::built_ins()) {
+    all.push_back(or_refuse(scenario::load(built_in.text, std::string(built_in.name))).scenario);
+  }
   if (json) {
     print(report::json_listing(all, FAULTLINE_VERSION));
     return ExitCode::held;
@@ -30,6 +39,17 @@ ExitCode scenarios_command(const std::optional<std::string>& name, bool json) {
     print(fmt::format("{:<{}}  {}\n", each.name, width, each.description));
   }
   return ExitCode::held;
+}
+
+}  // namespace
+
+Command scenarios_command() {
+  const auto asked = std::make_shared<ScenariosArguments>();
+  return {"scenarios",
+          "List the built-in scenarios, or print one to start from",
+          {text_option("NAME", "", "The scenario to print", asked->name),
+           flag_option("--json", "Print one JSON document, without comments", asked->json)},
+          [asked] { return show_scenarios(asked->name, asked->json); }};
 }
 
 }  // namespace faultline::cli

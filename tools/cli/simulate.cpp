@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "chaos/plan.hpp"
+#include "chaos/hunt/trial.hpp"
 #include "core/settings/text.hpp"
-#include "reports/history_writer.hpp"
 #include "scenarios/cluster/layout.hpp"
-#include "scenarios/cluster/run.hpp"
+#include "scenarios/model/defects.hpp"
 
 namespace faultline::cli {
 namespace {
@@ -26,17 +25,25 @@ void check_log_request(const LogRequest& log, const scenario::Scenario& scenario
   throw UsageError("--node: unknown node " + quote(log.node) + suggestion(log.node, names));
 }
 
-scenario::RunResult simulate(const scenario::Scenario& scenario, std::uint64_t seed,
-                             std::ostream* history, const std::optional<LogRequest>& log) {
-  scenario::RunOptions options;
-  std::optional<report::HistoryWriter> writer;
-  if (history != nullptr) options.history = &writer.emplace(*history);
+scenario::RunOptions run_options(Defect defect, const std::optional<LogRequest>& log) {
+  scenario::RunOptions options{.defect = defect};
   if (log) {
     options.log = print_log_line;
     options.log_level = log->level;
     options.log_node = log->node;
   }
-  return scenario::run(chaos::plan_faults(scenario, seed), seed, options);
+  return options;
+}
+
+scenario::RunResult unfinished_result(const scenario::Scenario& scenario, std::uint64_t seed,
+                                      Defect defect, const chaos::WorkerFailure& failure) {
+  return {.scenario = scenario.name,
+          .source = scenario.source,
+          .overrides = scenario.overrides,
+          .seed = seed,
+          .behaves_like = std::string(name(scenario.cluster.broker.behaves_like)),
+          .violations = {chaos::unfinished(failure)},
+          .defect = scenario::defect_name(defect)};
 }
 
 }  // namespace faultline::cli

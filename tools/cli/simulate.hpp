@@ -1,18 +1,19 @@
 #pragma once
 
-#include <iosfwd>
+#include "scenarios/cluster/run.hpp"
+#include "tools/cli/options.hpp"
 
-#include "scenarios/checks/result.hpp"
-#include "scenarios/model/scenario.hpp"
-#include "tools/cli/commands.hpp"
-
+/// What `run` and `replay` share.
 namespace faultline::cli {
 
 /// Throws UsageError unless `log` asks for every node, or for one that `scenario` has.
 void check_log_request(const LogRequest& log, const scenario::Scenario& scenario);
 
-/// Draws the scenario's chaos from `seed`, and runs it. `history` may be null. Logs go to stderr.
-scenario::RunResult simulate(const scenario::Scenario& scenario, std::uint64_t seed,
-                             std::ostream* history, const std::optional<LogRequest>& log);
+/// Logs go to stderr.
+scenario::RunOptions run_options(Defect defect, const std::optional<LogRequest>& log);
+
+/// Stands for a run that gave no result, so that every report shows it as a failure.
+scenario::RunResult unfinished_result(const scenario::Scenario& scenario, std::uint64_t seed,
+                                      Defect defect, const chaos::WorkerFailure& failure);
 
 }  // namespace faultline::cli

@@ -22,9 +22,6 @@ bool is_capable_terminal(int descriptor) {
 
 void write_to_stderr(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-/// Blanks and carriage returns do without the escape codes that NO_COLOR users want to be spared.
-void overwrite_line(const std::string& text) { write_to_stderr(fmt::format("\r{:<60}\r", text)); }
-
 }  // namespace
 
 void print(std::string_view text) {
@@ -46,13 +43,16 @@ report::Colour stdout_colour() {
   return wanted ? report::Colour::on : report::Colour::off;
 }
 
-Progress::Progress(std::size_t total, bool wanted)
-    : total_(total), enabled_(wanted && is_capable_terminal(STDERR_FILENO)) {
-  show(0, 0);
+StatusLine::StatusLine(bool wanted) : enabled_(wanted && is_capable_terminal(STDERR_FILENO)) {}
+
+/// Blanks and carriage returns do without the escape codes that NO_COLOR users want to be spared.
+void StatusLine::show(std::string_view text) const {
+  if (enabled_) write_to_stderr(fmt::format("\r{:<79.79}\r", text));
 }
 
+Progress::Progress(std::size_t total, bool wanted) : total_(total), line_(wanted) { show(0, 0); }
+
 void Progress::show(std::size_t done, std::size_t failed) {
-  if (!enabled_) return;
   std::string line = total_ == 1 ? "running..." : fmt::format("{} of {} runs", done, total_);
   if (failed > 0) line += fmt::format(", {} failed", failed);
   if (done > 0 && done < total_) {
@@ -60,11 +60,7 @@ void Progress::show(std::size_t done, std::size_t failed) {
         to_seconds(std::chrono::steady_clock::now() - started_) / static_cast<double>(done);
     line += fmt::format(", about {:.0f}s left", each * static_cast<double>(total_ - done));
   }
-  overwrite_line(line);
-}
-
-void Progress::hide() const {
-  if (enabled_) overwrite_line("");
+  line_.show(line);
 }
 
 }  // namespace faultline::cli

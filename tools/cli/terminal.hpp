@@ -18,21 +18,33 @@ void print_note(std::string_view message);
 /// On if stdout is a terminal that shows colour, unless NO_COLOR is set.
 report::Colour stdout_colour();
 
-/// A line on stderr that counts finished runs. It shows on a terminal only.
+/// A line on stderr that is written over and over. It shows on a terminal only.
+class StatusLine {
+ public:
+  explicit StatusLine(bool wanted = true);
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() { hide(); }
+
+  void show(std::string_view text) const;
+  /// Call this before printing anything else.
+  void hide() const { show(""); }
+
+ private:
+  bool enabled_;
+};
+
+/// Counts finished runs on a status line.
 class Progress {
  public:
   Progress(std::size_t total, bool wanted);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() { hide(); }
 
   void show(std::size_t done, std::size_t failed);
-  /// Call this before printing anything else.
-  void hide() const;
+  void hide() const { line_.hide(); }
 
  private:
   std::size_t total_;
-  bool enabled_;
+  StatusLine line_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 };
 

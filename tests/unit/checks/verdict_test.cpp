@@ -1,3 +1,4 @@
+#include "scenarios/checks/transfer.hpp"
 #include "tests/support/scripted_run.hpp"
 
 namespace faultline::scenario {
@@ -244,9 +245,9 @@ TEST(Verdict, AResultCrossesAPipeWholeOrNotAtAll) {
   run.violations();
   run.result.trace_hash = UINT64_MAX;
   run.result.warnings = {std::string(70'000, 'w')};
-  const std::string bytes = serialize(run.result);
-  EXPECT_EQ(deserialize_result(bytes), run.result);
-  EXPECT_FALSE(deserialize_result(bytes.substr(0, bytes.size() - 1)));
+  const std::string bytes = pack(run.result);
+  EXPECT_EQ(unpack<RunResult>(bytes), run.result);
+  EXPECT_FALSE(unpack<RunResult>(bytes.substr(0, bytes.size() - 1)));
 }
 
 }  // namespace

@@ -1,0 +1,190 @@
+#include <algorithm>
+
+#include "chaos/hunt/reductions.hpp"
+#include "scenarios/model/spellings.hpp"
+#include "scenarios/model/write.hpp"
+
+namespace faultline::chaos {
+namespace {
+
+using scenario::JsonNode;
+using scenario::TargetKind;
+
+/// The keys that lead from a document to one of its values.
+using KeyPath = std::vector<std::string>;
+
+/// What a part cannot do without, or has a reduction of its own for.
+constexpr std::string_view structural_keys[] = {
+    "brokers", "zookeepers", "partitions", "replication_factor", "topic", "topics",
+    "count",   "consumers",  "rate"};
+
+KeyPath with_key(KeyPath path, const std::string& key) {
+  path.push_back(key);
+  return path;
+}
+
+void put_at(JsonNode& object, std::span<const std::string> path, JsonNode value) {
+  object.type = JsonNode::Type::object;
+  if (path.size() == 1) return object.set(path.front(), std::move(value));
+  put_at(object.member(path.front()), path.subspan(1), std::move(value));
+}
+
+/// Takes a `config` or a section along with its last entry.
+void erase_at(JsonNode& object, std::span<const std::string> path) {
+  const std::string& key = path.front();
+  if (path.size() == 1) return object.erase(key);
+  JsonNode& child = object.member(key);
+  erase_at(child, path.subspan(1));
+  const bool is_part =
+      object.key == "topics" || object.key == "producers" || object.key == "groups";
+  if (child.children.empty() && !is_part) object.erase(key);
+}
+
+Reduction erasing(KeyPath path) {
+  return [path = std::move(path)](Draft& draft) { erase_at(draft.document, path); };
+}
+
+void list_settings(const JsonNode& part, const KeyPath& path, std::vector<Reduction>& reductions) {
+  for (const JsonNode& value : part.children) {
+    if (value.key == "config") {
+      list_settings(value, with_key(path, value.key), reductions);
+    } else if (std::ranges::count(structural_keys, value.key) == 0) {
+      reductions.push_back(erasing(with_key(path, value.key)));
+    }
+  }
+}
+
+/// Its producers go with it, and so do groups that read nothing else.
+Reduction dropping_topic(const std::string& topic, const scenario::Scenario& scenario) {
+  return [&topic, &scenario](Draft& draft) {
+    erase_at(draft.document, KeyPath{"topics", topic});
+    for (const scenario::ProducerSpec& producer : scenario.producers) {
+      if (producer.topic == topic) erase_at(draft.document, KeyPath{"producers", producer.name});
+    }
+    for (const scenario::GroupSpec& group : scenario.groups) {
+      if (std::ranges::count(group.topics, topic) == 0) continue;
+      auto& subscribed = draft.document.member("groups").member(group.name).member("topics");
+      std::erase_if(subscribed.children, [&](const JsonNode& each) { return each.text == topic; });
+      if (subscribed.children.empty()) erase_at(draft.document, KeyPath{"groups", group.name});
+    }
+  };
+}
+
+/// Mends the rest of a draft once a count has come down.
+using Refit = std::function<void(Draft&, std::int32_t count)>;
+
+/// To 1, and by `step`.
+void list_lower_counts(const KeyPath& path, std::int32_t count, std::int32_t step,
+                       std::vector<Reduction>& reductions, const Refit& refit = {}) {
+  const auto lower_to = [&](std::int32_t lower) {
+    reductions.emplace_back([path, lower, refit](Draft& draft) {
+      put_at(draft.document, path, scenario::json_integer(lower));
+      if (refit) refit(draft, lower);
+    });
+  };
+  if (count > 1) lower_to(1);
+  if (count - step > 1) lower_to(count - step);
+}
+
+/// Moves faults whose target has gone to the last one of its sort that is left.
+void cap_targets(Draft& draft, std::int32_t highest,
+                 const std::function<bool(const scenario::Target&)>& concerned) {
+  for (scenario::Fault& fault : draft.faults) {
+    for (auto* targets : {&fault.targets, &fault.from}) {
+      for (scenario::Target& target : *targets) {
+        if (concerned(target)) target.number = std::min(target.number, highest);
+      }
+    }
+  }
+}
+
+Refit refit_servers(TargetKind kind) {
+  return [kind](Draft& draft, std::int32_t servers) {
+    cap_targets(draft, servers, [kind](const auto& target) { return target.kind == kind; });
+  };
+}
+
+Refit refit_brokers(const scenario::Scenario& scenario) {
+  return [&scenario](Draft& draft, std::int32_t brokers) {
+    refit_servers(TargetKind::broker)(draft, brokers);
+    for (const scenario::TopicSpec& topic : scenario.topics) {
+      if (topic.replication_factor <= brokers) continue;
+      put_at(draft.document, KeyPath{"topics", topic.name, "replication_factor"},
+             scenario::json_integer(brokers));
+    }
+    if (scenario.cluster.broker.groups.offsets_topic_replication_factor > brokers) {
+      erase_at(draft.document, KeyPath{"cluster", "config", "offsets.topic.replication.factor"});
+    }
+  };
+}
+
+Refit refit_partitions(const std::string& topic) {
+  return [&topic](Draft& draft, std::int32_t partitions) {
+    cap_targets(draft, partitions - 1, [&](const scenario::Target& target) {
+      return form_of(target.kind) == scenario::TargetForm::partition && target.name == topic;
+    });
+    for (scenario::Fault& fault : draft.faults) {
+      if (!fault.on || !fault.on->partition || fault.on->partition->topic != topic) continue;
+      fault.on->partition->partition = std::min(fault.on->partition->partition, partitions - 1);
+    }
+  };
+}
+
+}  // namespace
+
+std::vector<Reduction> drop_parts(const Specimen& specimen) {
+  const scenario::Scenario& scenario = specimen.scenario;
+  std::vector<Reduction> reductions;
+  for (const auto& group : scenario.groups) reductions.push_back(erasing({"groups", group.name}));
+  for (const auto& topic : scenario.topics) {
+    if (scenario.topics.size() > 1) reductions.push_back(dropping_topic(topic.name, scenario));
+  }
+  for (const auto& producer : scenario.producers) {
+    reductions.push_back(erasing({"producers", producer.name}));
+  }
+  return reductions;
+}
+
+std::vector<Reduction> drop_settings(const Specimen& specimen) {
+  std::vector<Reduction> reductions;
+  for (const JsonNode& section : specimen.document.children) {
+    if (section.key == "cluster") list_settings(section, {section.key}, reductions);
+    if (section.key != "topics" && section.key != "producers" && section.key != "groups") continue;
+    for (const JsonNode& part : section.children) {
+      list_settings(part, {section.key, part.key}, reductions);
+    }
+  }
+  return reductions;
+}
+
+std::vector<Reduction> lighten_load(const Specimen& specimen) {
+  std::vector<Reduction> reductions;
+  for (const scenario::ProducerSpec& producer : specimen.scenario.producers) {
+    list_lower_counts({"producers", producer.name, "count"}, producer.count, 1, reductions);
+    if (!producer.records_per_s) continue;
+    const auto rate = static_cast<std::int32_t>(std::min(*producer.records_per_s, 1e8));
+    list_lower_counts({"producers", producer.name, "rate"}, rate, (rate + 1) / 2, reductions);
+  }
+  for (const scenario::GroupSpec& group : specimen.scenario.groups) {
+    list_lower_counts({"groups", group.name, "consumers"}, group.consumers, 1, reductions);
+  }
+  return reductions;
+}
+
+std::vector<Reduction> shrink_cluster(const Specimen& specimen) {
+  const scenario::Scenario& scenario = specimen.scenario;
+  std::vector<Reduction> reductions;
+  list_lower_counts({"cluster", "zookeepers"}, scenario.cluster.zookeepers, 2, reductions,
+                    refit_servers(TargetKind::zookeeper));
+  list_lower_counts({"cluster", "brokers"}, scenario.cluster.brokers, 1, reductions,
+                    refit_brokers(scenario));
+  for (const scenario::TopicSpec& topic : scenario.topics) {
+    list_lower_counts({"topics", topic.name, "partitions"}, topic.partitions, topic.partitions / 2,
+                      reductions, refit_partitions(topic.name));
+    list_lower_counts({"topics", topic.name, "replication_factor"}, topic.replication_factor, 1,
+                      reductions);
+  }
+  return reductions;
+}
+
+}  // namespace faultline::chaos
