@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "chaos/generator/plots.hpp"
 #include "chaos/generator/single_faults.hpp"
 
 namespace faultline::chaos {
@@ -21,14 +22,10 @@ class Dramatist {
       : world_(world), palette_(palette), singles_(world, palette) {}
 
   std::vector<Fault> write() && {
-    std::vector<Episode> episodes(draw::number(1, 3));
-    for (Episode& episode : episodes) episode = draw_episode();
-    const Duration gap = draw::one_of({3s, 5s, 5s, 8s});
-    for (Duration at = draw::time(0s, 3s); at < world_.duration; at += draw::time(1s, 2 * gap)) {
-      play(draw::one_of(episodes), at);
-    }
+    if (draw::percent(palette_.clients > palette_.brokers ? 35 : 10)) leave_one_behind();
+    if (palette_.plot) retell(*palette_.plot);
+    if (!palette_.plot || draw::percent(25)) improvise();
     if (palette_.has(FaultKind::perturb)) perturb_throughout();
-    if (draw::percent(15)) leave_one_behind();
 
     std::vector<Fault> faults;
     for (auto& [at, fault] : by_time_) faults.push_back(std::move(fault));
@@ -36,6 +33,27 @@ class Dramatist {
   }
 
  private:
+  void retell(Plot plot) {
+    for (Duration begin = draw::time(1s, 4s); begin < world_.duration;) {
+      Duration length{};
+      for (Fault& fault : draw_plot_faults(plot, world_)) {
+        length = std::max(length, fault.at + fault.lasts);
+        fault.at += begin;
+        add(std::move(fault));
+      }
+      begin += length + draw::time(500ms, 3s);
+    }
+  }
+
+  void improvise() {
+    std::vector<Episode> episodes(draw::number(1, 3));
+    for (Episode& episode : episodes) episode = draw_episode();
+    const Duration gap = draw::one_of({3s, 5s, 5s, 8s});
+    for (Duration at = draw::time(0s, 3s); at < world_.duration; at += draw::time(1s, 2 * gap)) {
+      play(draw::one_of(episodes), at);
+    }
+  }
+
   Episode draw_episode() {
     Episode episode(draw::one_of({1, 2, 2, 3, 3}));
     for (Act& act : episode) {
@@ -67,27 +85,32 @@ class Dramatist {
   void perturb_throughout() {
     for (auto left = draw::number(1, 4); left > 0; --left) {
       Fault fault = singles_.draw_background_perturbation();
-      fault.lasts = world_.duration;
+      fault.lasts = curtain_;
       add(std::move(fault));
     }
   }
 
-  /// The rest of the cluster has to settle without it.
+  /// The rest have to settle without it, and with no later fault to shake them loose.
   void leave_one_behind() {
-    Fault fault = singles_.draw_lasting_fault();
-    fault.at = fault.on ? draw::time(0s, world_.duration)
-                        : world_.duration - draw::any_scale(100ms, world_.duration / 2);
-    fault.lasts = forever;
-    add(std::move(fault));
+    curtain_ -= 10s;
+    for (Fault& fault : singles_.draw_lasting_fault()) {
+      fault.at += world_.duration - 4s;
+      by_time_.emplace(fault.at, std::move(fault));
+    }
   }
 
   void add(Fault fault) {
-    if (fault.at < world_.duration) by_time_.emplace(fault.at, std::move(fault));
+    if (fault.at >= curtain_) return;
+    if (fault.on) fault.within = std::min(fault.within, curtain_ - fault.at);
+    fault.lasts = std::min(fault.lasts, curtain_ - fault.at);
+    by_time_.emplace(fault.at, std::move(fault));
   }
 
   const scenario::Scenario& world_;
   const Palette& palette_;
   SingleFaults singles_;
+  /// When the episodes are over.
+  Duration curtain_ = world_.duration;
   std::multimap<Duration, Fault> by_time_;
 };
 

@@ -32,6 +32,7 @@ constexpr Candidate<FaultKind> candidate_kinds[] = {
     {FaultKind::slow_disk,         {15, 35,  5, 40}, 2},
     {FaultKind::disk_full,         { 4, 10,  0, 15}, 1},
     {FaultKind::disk_error,        { 4, 10,  0, 15}, 1},
+    {FaultKind::corrupt,           {15,  0,  5, 20}, 1},
     {FaultKind::stall,             { 0,  0, 60, 30}, 4},
     {FaultKind::perturb,           {40, 40, 40, 60}, 3},
 };
@@ -74,12 +75,20 @@ Palette weights_of_tiers(Focus focus) {
   return {.brokers = 2, .zookeepers = 1, .clients = 1};
 }
 
+Plot draw_plot(Focus focus) {
+  using enum Plot;
+  if (focus == Focus::zookeeper) return shifting_quorum;
+  if (focus == Focus::groups) return sleeping_member;
+  return draw::weighted<Plot>({{5, bad_homecoming}, {3, quick_elections}, {2, late_controller}, {1, blackout}});
+}
+
 }  // namespace
 
 Palette draw_palette(Focus focus) {
   Palette palette = weights_of_tiers(focus);
   palette.kinds = draw_subset(candidate_kinds, focus, 2);
   palette.moments = draw_subset(candidate_moments, focus, 1);
+  if (draw::percent(focus == Focus::replication ? 60 : 35)) palette.plot = draw_plot(focus);
   return palette;
 }
 

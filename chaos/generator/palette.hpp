@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "chaos/generator/draw.hpp"
 #include "scenarios/model/fault.hpp"
@@ -9,6 +10,16 @@ namespace faultline::chaos {
 
 /// The part of the system that a seed spends its faults on.
 enum class Focus : std::uint8_t { replication, zookeeper, groups, everything };
+
+/// A situation that replicated systems are known to find hard.
+enum class Plot : std::uint8_t {
+  bad_homecoming,   ///< a follower returns, and its leader goes just as it rejoins
+  quick_elections,  ///< leaders change faster than a follower can keep up with
+  late_controller,  ///< the cluster moves on while its controller is slow to hear of it
+  blackout,         ///< the power fails, mostly everywhere at once
+  shifting_quorum,  ///< ZooKeeper's majority is made of other servers each time
+  sleeping_member,  ///< a consumer wakes long after its group has gone on without it
+};
 
 /// What one seed may draw its faults from. With every kind in every seed, the blunt ones would
 /// always upset the cluster before a delicate sequence could play out.
@@ -20,6 +31,8 @@ struct Palette {
   /// Neither is empty.
   draw::Odds<scenario::FaultKind> kinds;
   draw::Odds<scenario::MomentKind> moments;
+
+  std::optional<Plot> plot;
 
   bool has(scenario::FaultKind kind) const {
     return std::ranges::any_of(kinds, [kind](const auto& odds) { return odds.second == kind; });

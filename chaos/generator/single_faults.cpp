@@ -158,21 +158,23 @@ Fault SingleFaults::draw_background_perturbation() const {
   return fault;
 }
 
-Fault SingleFaults::draw_lasting_fault() const {
+std::vector<Fault> SingleFaults::draw_lasting_fault() const {
   using enum FaultKind;
-  if (palette_.clients > 0 && draw::percent(80)) {
-    Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}),
-                .targets = {{TargetKind::consumer, world_.groups.back().name}}};
-    if (draw::percent(80)) {
-      fault.on = Moment{MomentKind::rebalance};
-      fault.after = draw::any_scale(5ms, 1s);
-    }
-    return fault;
+  if (palette_.clients > 0 && draw::percent(85)) {
+    const scenario::GroupSpec& group = world_.groups.back();
+    const Target member{TargetKind::consumer, group.name};
+    const Fault restart{.kind = stop, .targets = {member}, .lasts = 10ms};
+    Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}), .targets = {member}, .lasts = forever};
+    fault.on = Moment{MomentKind::rebalance};
+    fault.after = draw::time(0s, group.settings.heartbeat_interval);
+    return {fault, restart};
   }
-  Fault fault{.kind = draw::one_of({network_partition, network_partition, pause, kill}),
-              .targets = {role(TargetKind::follower)}};
+  Fault fault{.kind = draw::one_of({network_partition, network_partition, network_partition, pause, kill}),
+              .targets = {role(TargetKind::follower)},
+              .lasts = forever};
+  fault.at = draw::time(3s, 3900ms);
   if (fault.kind == network_partition) fault.from = {role(TargetKind::leader)};
-  return fault;
+  return {fault};
 }
 
 }  // namespace faultline::chaos

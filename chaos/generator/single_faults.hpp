@@ -19,8 +19,9 @@ class SingleFaults {
   Duration draw_length(scenario::FaultKind kind) const;
   /// On every node that runs its point, and mild enough to last a whole run.
   scenario::Fault draw_background_perturbation() const;
-  /// On one follower or group member.
-  scenario::Fault draw_lasting_fault() const;
+  /// A fault on one follower or group member that never heals, and any that sets the scene for it.
+  /// They begin within four seconds.
+  std::vector<scenario::Fault> draw_lasting_fault() const;
 
  private:
   scenario::Target draw_target(Tier tier) const;

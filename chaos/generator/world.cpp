@@ -22,7 +22,7 @@ void draw_time_outs(Section& config) {
 }
 
 void draw_replication(Section& config) {
-  config.maybe(35, "replica.fetch.max.bytes", {1, 1, 2000});
+  config.maybe(45, "replica.fetch.max.bytes", {1, 1, 1, 2000});
   config.maybe(8, "replica.fetch.response.max.bytes", {1, 2000});
   config.maybe(8, "replica.fetch.min.bytes", {1000});
   config.maybe(50, "replica.high.watermark.checkpoint.interval.ms", {500, 600'000, 600'000});
@@ -31,7 +31,7 @@ void draw_replication(Section& config) {
 
 void draw_storage(Section& config, const Palette& palette) {
   // Flushing every append is what keeps the promises whatever the power does.
-  const bool loses_power = palette.has(scenario::FaultKind::power_loss);
+  const bool loses_power = palette.has(scenario::FaultKind::power_loss) || palette.plot == Plot::blackout;
   config.maybe(loses_power ? 65 : 15, "log.flush.interval.messages", {1, 1, 1, 1, 7});
   config.maybe(8, "log.flush.interval.ms", {100, 2000});
   config.maybe(40, "log.flush.offset.checkpoint.interval.ms", {500, 3000});

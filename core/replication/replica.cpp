@@ -40,10 +40,11 @@ bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
       runtime.probe("replication.isr-proposal-refused");
     }
     leadership_->adopt(state.isr);
-    if (runtime.has(Defect::stuck_high_watermark)) return false;
   }
+  if (!leads()) return new_epoch;
+  watch_followers();
   // A smaller ISR can commit more, and no fetch may ever come to say so (KAFKA-13091).
-  review_isr();
+  if (new_epoch || !runtime.has(Defect::stuck_high_watermark)) advance_high_watermark();
   return new_epoch;
 }
 
@@ -68,11 +69,15 @@ void Replica::take_lead(const wire::PartitionState& state) {
 
 void Replica::review_isr() {
   if (!leads()) return;
+  watch_followers();
+  advance_high_watermark();
+}
+
+void Replica::watch_followers() {
   if (leadership_->propose_expansion(high_watermark_, context_.cluster.brokers())) {
     context_.on_proposal(*this);
   }
   watch_for_lag();
-  advance_high_watermark();
 }
 
 void Replica::watch_for_lag() {

@@ -99,6 +99,7 @@ class Replica {
 
   void take_lead(const wire::PartitionState& state);
   void check_lag();
+  void watch_followers();
   void watch_for_lag();
   void advance_high_watermark();
   void set_high_watermark(Offset offset);

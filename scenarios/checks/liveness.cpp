@@ -90,10 +90,19 @@ std::optional<Liveness::Obstacle> Liveness::obstacle_in(PartitionIndex partition
       return Obstacle{Trouble::out_of_sync, replica};
     }
   }
-  if (has_enough_replicas(partition) && log->high_watermark < log->content.end()) {
+  if (has_enough_replicas(partition) && awaits_commit(partition, *log)) {
     return Obstacle{Trouble::stuck, view.leader};
   }
   return std::nullopt;
+}
+
+bool Liveness::awaits_commit(PartitionIndex partition, const ReplicaLog& log) const {
+  if (log.high_watermark >= log.content.end()) return false;
+  const Catalog& catalog = evidence_.catalog;
+  if (catalog.topic_of(partition) != catalog.offsets_topic_index()) return true;
+  // Groups commit for as long as they run, so here the newest records may always be on their way.
+  const Duration written = evidence_.replicas.written_at(partition, log.content, log.high_watermark);
+  return evidence_.now() - written > evidence_.scenario.cluster.broker.replica_fetch_wait_max + 1s;
 }
 
 bool Liveness::can_be_led(PartitionIndex partition) const {

@@ -36,6 +36,7 @@ class Liveness {
   /// Whether ZooKeeper and the controller are able to repair anything.
   bool repairs_are_possible() const;
   std::optional<Obstacle> obstacle_in(PartitionIndex partition) const;
+  bool awaits_commit(PartitionIndex partition, const ReplicaLog& log) const;
   bool can_be_led(PartitionIndex partition) const;
   /// The log of a sound leader, or null.
   const ReplicaLog* served_log(PartitionIndex partition) const;
