@@ -31,13 +31,16 @@ void draw_replication(Section& config) {
 
 void draw_storage(Section& config, const Palette& palette) {
   // Flushing every append is what keeps the promises whatever the power does.
-  const bool loses_power = palette.has(scenario::FaultKind::power_loss) || palette.plot == Plot::blackout;
+  const bool loses_power =
+      palette.has(scenario::FaultKind::power_loss) || palette.plot == Plot::blackout;
   config.maybe(loses_power ? 65 : 15, "log.flush.interval.messages", {1, 1, 1, 1, 7});
   config.maybe(8, "log.flush.interval.ms", {100, 2000});
   config.maybe(40, "log.flush.offset.checkpoint.interval.ms", {500, 3000});
   config.maybe(85, "log.retention.check.interval.ms", {300, 1000, 5000});
   config.maybe(20, "log.index.interval.bytes", {0, 300});
   config.maybe(4, "producer.id.expiration.ms", {5000});
+  if (palette.has(scenario::FaultKind::corrupt))
+    config.maybe(60, "log.scrub.interval.ms", {500, 3000});
   config.maybe(50, "snapCount", {4, 10, 50});
 }
 
