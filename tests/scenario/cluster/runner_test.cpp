@@ -46,6 +46,21 @@ TEST(Runner, EachFaultThatHarmsALeaderIsFeltAndSurvived) {
   }
 }
 
+TEST(Runner, AGroupTakesOverFromAMemberThatStallsForEverInARebalance) {
+  const auto stalled = load(R"({"duration": "5s", "topics": {"orders": {"partitions": 2}},
+    "producers": {"app": {"rate": 20, "keys": 10}},
+    "groups": {"billing": {"consumers": 2, "start": "1s", "config": {"max.poll.interval.ms": 20000}}},
+    "faults": [{"at": "0s", "on": "rebalance", "after": "500ms", "kind": "stall",
+                "target": "consumer:billing", "for": "forever"}]})",
+                            "test");
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const RunResult result = run(stalled->scenario, seed);
+    EXPECT_TRUE(result.passed()) << result.violations[0].message;
+    EXPECT_EQ(result.totals.records.consumed, 100);
+    EXPECT_GT(result.simulation.simulated, 20s);
+  }
+}
+
 TEST(Runner, AnExpiryThatEndsNoSessionHitsNothing) {
   // The broker's session runs out while it is paused, or cannot end without a quorum.
   for (const Target& frozen : {Target{TargetKind::broker, "", 1}, Target{TargetKind::zookeepers}}) {

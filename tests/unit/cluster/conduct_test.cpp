@@ -105,7 +105,8 @@ TEST(Conduct, ARunStopsAtTheLimitOnRecords) {
                                   LeaderEpoch(0),
                                   true,
                                   Bytes()});
-  EXPECT_THROW(conduct({cluster.scenario, 1, {}, cluster.judge, witness}, cluster), LimitExceeded);
+  EXPECT_THROW(conduct({cluster.scenario, 1, {}, cluster.judge, witness, cluster.lookout}, cluster),
+               LimitExceeded);
 }
 
 }  // namespace
