@@ -54,10 +54,37 @@ void list_settings(const JsonNode& part, const KeyPath& path, std::vector<Reduct
   }
 }
 
-/// Its producers go with it, and so do groups that read nothing else.
+void for_each_target(Draft& draft, const std::function<void(scenario::Target&)>& change) {
+  for (scenario::Fault& fault : draft.faults) {
+    std::ranges::for_each(fault.targets, change);
+    std::ranges::for_each(fault.from, change);
+  }
+}
+
+/// Makes faults that name a partition of `topic` name one of `other`, up to `highest`, instead.
+void redirect_faults(Draft& draft, const std::string& topic, const std::string& other,
+                     std::int32_t highest) {
+  const auto redirect = [&](std::string& name, std::int32_t& partition) {
+    if (name != topic) return;
+    name = other;
+    partition = std::min(partition, highest);
+  };
+  for_each_target(draft, [&](scenario::Target& target) {
+    if (form_of(target.kind) == scenario::TargetForm::partition)
+      redirect(target.name, target.number);
+  });
+  for (scenario::Fault& fault : draft.faults) {
+    if (!fault.on || !fault.on->partition) continue;
+    redirect(fault.on->partition->topic, fault.on->partition->partition);
+  }
+}
+
+/// Its producers go with it, and so do groups that read nothing else. There is another topic.
 Reduction dropping_topic(const std::string& topic, const scenario::Scenario& scenario) {
   return [&topic, &scenario](Draft& draft) {
     erase_at(draft.document, KeyPath{"topics", topic});
+    const scenario::TopicSpec& heir = scenario.topics[scenario.topics[0].name == topic ? 1 : 0];
+    redirect_faults(draft, topic, heir.name, heir.partitions - 1);
     for (const scenario::ProducerSpec& producer : scenario.producers) {
       if (producer.topic == topic) erase_at(draft.document, KeyPath{"producers", producer.name});
     }
@@ -86,21 +113,12 @@ void list_lower_counts(const KeyPath& path, std::int32_t count, std::int32_t ste
   if (count - step > 1) lower_to(count - step);
 }
 
-/// Moves faults whose target has gone to the last one of its sort that is left.
-void cap_targets(Draft& draft, std::int32_t highest,
-                 const std::function<bool(const scenario::Target&)>& concerned) {
-  for (scenario::Fault& fault : draft.faults) {
-    for (auto* targets : {&fault.targets, &fault.from}) {
-      for (scenario::Target& target : *targets) {
-        if (concerned(target)) target.number = std::min(target.number, highest);
-      }
-    }
-  }
-}
-
+/// Moves faults whose server has gone to the last one that is left.
 Refit refit_servers(TargetKind kind) {
   return [kind](Draft& draft, std::int32_t servers) {
-    cap_targets(draft, servers, [kind](const auto& target) { return target.kind == kind; });
+    for_each_target(draft, [&](scenario::Target& target) {
+      if (target.kind == kind) target.number = std::min(target.number, servers);
+    });
   };
 }
 
@@ -120,13 +138,7 @@ Refit refit_brokers(const scenario::Scenario& scenario) {
 
 Refit refit_partitions(const std::string& topic) {
   return [&topic](Draft& draft, std::int32_t partitions) {
-    cap_targets(draft, partitions - 1, [&](const scenario::Target& target) {
-      return form_of(target.kind) == scenario::TargetForm::partition && target.name == topic;
-    });
-    for (scenario::Fault& fault : draft.faults) {
-      if (!fault.on || !fault.on->partition || fault.on->partition->topic != topic) continue;
-      fault.on->partition->partition = std::min(fault.on->partition->partition, partitions - 1);
-    }
+    redirect_faults(draft, topic, topic, partitions - 1);
   };
 }
 

@@ -29,16 +29,16 @@ using Reduction = std::function<void(Draft&)>;
 /// Lists reductions of one sort. They may refer to the specimen, and must not outlive it.
 using Reductions = std::vector<Reduction>(const Specimen&);
 
-// Any stretch of each of these lists can be applied together, from its last to its first.
+// Any stretch of either of these lists can be applied together, from its last to its first.
 
 Reductions drop_faults;
-/// Groups, producers and topics.
-Reductions drop_parts;
 /// Back to their defaults.
 Reductions drop_settings;
 
 // These are for one at a time.
 
+/// Groups, producers and topics.
+Reductions drop_parts;
 /// An earlier end, or less of a wait for the first fault.
 Reductions shorten_run;
 /// Milder, shorter, at rounder times, on fewer nodes, and at a time in place of a moment.

@@ -10,7 +10,7 @@ namespace faultline::chaos {
 namespace {
 
 /// Later rounds seldom gain anything, and the runs are better spent on simplifying.
-constexpr int most_rounds = 3;
+constexpr int most_rounds = 2;
 /// With more faults than this a repro is hard to follow, and worth more tries on other seeds.
 constexpr std::size_t few_faults = 3;
 
@@ -24,6 +24,9 @@ struct Stride {
   std::size_t tries() const { return std::max<std::size_t>(other_seeds, 1); }
 };
 
+constexpr Stride on_a_few_seeds{.other_seeds = 3};
+constexpr Stride on_more_seeds{.other_seeds = 8};
+
 class Shrinker {
  public:
   Shrinker(Latitude latitude, std::uint64_t most_runs, const Oracle& oracle)
@@ -36,9 +39,11 @@ class Shrinker {
       take_away();
       if (gains_ == gains_before) break;
     }
+    // By now runs are cheap. And the layout, like a fault, can be needed only for its timing.
+    if (latitude_ >= Latitude::load) sweep(drop_parts, on_a_few_seeds);
+    if (latitude_ == Latitude::everything) sweep(shrink_cluster, on_a_few_seeds);
     sweep(simplify_faults);
-    sweep(drop_faults);
-    if (latitude_ >= Latitude::load) sweep(shorten_run);
+    take_away();
     return {std::move(best_), runs_};
   }
 
@@ -48,7 +53,7 @@ class Shrinker {
     bisect(drop_faults);
     if (latitude_ >= Latitude::load) sweep(shorten_run);
     // Taking a fault out shifts all that follows it, so a needless one can look needed.
-    sweep(drop_faults, {.other_seeds = best_.scenario.faults.size() > few_faults ? 8U : 3U});
+    sweep(drop_faults, best_.scenario.faults.size() > few_faults ? on_more_seeds : on_a_few_seeds);
     if (latitude_ >= Latitude::load) sweep(drop_parts);
     if (latitude_ == Latitude::everything) {
       sweep(shrink_cluster);

@@ -66,7 +66,7 @@ void HuntConsole::ran(const scenario::RunResult& run) {
 
 std::string HuntConsole::save(const std::string& name, const std::string& text) {
   std::filesystem::create_directories(folder_);
-  const std::string path = (std::filesystem::path(folder_) / (name + ".json")).string();
+  std::string path = (std::filesystem::path(folder_) / (name + ".json")).string();
   if (!(std::ofstream(path) << text << std::flush))
     throw std::runtime_error("cannot write " + path);
   return path;
