@@ -41,6 +41,7 @@ faultline_suite(workload USES workload sim)
 faultline_suite(checks USES checks)
 faultline_suite(cluster USES cluster chaos)
 faultline_suite(chaos USES chaos)
+faultline_suite(hunt USES hunt reports)
 faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
 
 if(FAULTLINE_SANITIZE)
@@ -52,8 +53,11 @@ add_subdirectory(fuzz)
 faultline_suite(fuzz USES fuzz)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME cli COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/cli_test.py")
-set_tests_properties(cli PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+foreach(name IN ITEMS cli hunt_commands)
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/${name}_test.py")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+endforeach()
 
 foreach(name IN ITEMS node_commands kcat fixture zkcli tools)
   add_test(NAME ${name}
@@ -91,7 +95,7 @@ list(JOIN with_power_loss "\",\"" with_power_loss)
 faultline_seeds(seeds_power_loss --set chaos.max_down=3 --set log.flush.interval.messages=1
                 --set "chaos.kinds=[\"${with_power_loss}\"]")
 
-foreach(name IN ITEMS stock_clients kafka_tools kill differential)
+foreach(name IN ITEMS stock_clients kafka_tools kill differential ray)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
   set_tests_properties(${name} PROPERTIES

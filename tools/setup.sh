@@ -14,7 +14,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
   test_packages=(
     libgtest-dev libgmock-dev libbenchmark-dev python3 kcat strace zookeeper
   )
-  slow_test_packages=(clang-19 libclang-rt-19-dev python3-kazoo)
+  slow_test_packages=(clang-19 libclang-rt-19-dev python3-kazoo python3-venv)
   lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck python3-venv)
 }
 

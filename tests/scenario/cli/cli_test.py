@@ -1,56 +1,15 @@
 """Drives the faultline program as a user does. FAULTLINE names the binary."""
 
 import json
-import os
-import pty
 import re
 import resource
 import shlex
-import subprocess
-import tempfile
 import unittest
 import xml.etree.ElementTree as ElementTree
-from pathlib import Path
 
-FAULTLINE = os.path.abspath(os.environ["FAULTLINE"])
+from command import SMALL, CommandTest, needs_memory_limit
 
-SMALL = {
-    "duration": "2s",
-    "topics": {"orders": {"partitions": 2, "replication_factor": 3}},
-    "producers": {"app": {"topic": "orders", "rate": 20, "keys": 3}},
-    "groups": {"billing": {"topics": ["orders"]}},
-}
 UNREACHABLE_RATE = "expect.min_records_per_s=1000"
-
-
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-        self.write("small.json", json.dumps(SMALL))
-
-    def write(self, name, text):
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text)
-
-    def faultline(self, *arguments, status=0, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        done = subprocess.run(
-            [FAULTLINE, *arguments], cwd=self.folder, text=True, timeout=1200, **options
-        )
-        self.assertEqual(done.returncode, status, f"{arguments}\n{done.stdout}\n{done.stderr}")
-        return done
-
-    def runs(self, *arguments, **options):
-        return json.loads(self.faultline("run", "--json", *arguments, **options).stdout)["runs"]
-
-    def assert_refused(self, arguments, *phrases):
-        done = self.faultline(*arguments, status=2)
-        self.assertEqual(done.stdout, "")
-        for phrase in phrases:
-            self.assertIn(phrase, done.stderr)
 
 
 class BadInput(CommandTest):
@@ -181,7 +140,7 @@ class Verdicts(CommandTest):
         self.assertEqual([run["verdict"] for run in runs], ["fail", "pass"])
         self.assertIn("long.json --seed 6", done.stderr)
 
-    @unittest.skipIf(b"__asan_init" in Path(FAULTLINE).read_bytes(), "ASan allocates its own way")
+    @needs_memory_limit
     def test_a_run_ends_at_the_limit_on_memory(self):
         flood = 'producers.app={"rate": "max", "size": "100kB"}'
         done = self.faultline("run", "small.json", "--set", flood, "--max-memory=64MiB", status=3)
@@ -255,23 +214,11 @@ class Outputs(CommandTest):
         self.assertEqual({line.split()[1] for line in log.splitlines()}, {"broker-2"})
 
     def test_a_terminal_gets_progress_and_colour_unless_no_color_is_set(self):
-        def on_terminal(no_color):
-            screen, terminal = pty.openpty()
-            self.addCleanup(os.close, screen)
-            self.addCleanup(os.close, terminal)
-            environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
-            arguments = ["run", "small.json", "--seeds", "1..2"]
-            self.faultline(*arguments, stdout=terminal, stderr=terminal, env=environment)
-            os.write(terminal, b"<end>")
-            shown = b""
-            while not shown.endswith(b"<end>"):
-                shown += os.read(screen, 4096)
-            return shown.decode()
-
-        coloured = on_terminal("")
+        arguments = ["run", "small.json", "--seeds", "1..2"]
+        coloured = self.on_terminal(*arguments)
         self.assertIn("1 of 2 runs", coloured)
         self.assertIn("\x1b[", coloured)
-        self.assertNotIn("\x1b", on_terminal("1"))
+        self.assertNotIn("\x1b", self.on_terminal(*arguments, no_color="1"))
 
 
 if __name__ == "__main__":
