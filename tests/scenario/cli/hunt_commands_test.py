@@ -17,7 +17,12 @@ IMPATIENT = {
     "cluster": {"zookeepers": 1, "config_file": "server.properties"},
     "topics": {"orders": {"replication_factor": 3}},
     "producers": {"app": {"rate": 5}},
-    "chaos": {"kinds": ["pause", "reset-connections"], "targets": "brokers", "every": "2s"},
+    "chaos": {
+        "kinds": ["pause", "reset-connections"],
+        "targets": "brokers",
+        "every": "2s",
+        "aimed": 0,
+    },
     "expect": {"max_unavailable": "2s"},
 }
 CUT_OFF = {

@@ -39,6 +39,7 @@ RunResult passing_run(std::uint64_t seed = 7) {
 RunResult failing_run(std::uint64_t seed = 1) {
   RunResult run = passing_run(seed);
   run.violations = {{.check = CheckName::durability,
+                     .clause = "lost",
                      .cause = Cause::settings,
                      .at = 10'412ms,
                      .message = "3,981 acknowledged records lost",
@@ -144,8 +145,10 @@ TEST(Json, TheDocumentHasEveryFigureInTotalAndForEachTopic) {
     "max_lag_records": 1204, "unavailable_ms": 18150})");
   json expected = json::parse(R"({
     "scenario": "leader-crash", "seed": 1, "verdict": "fail", "behaves_like": "kafka-4",
+    "defect": null,
     "trace_hash": "0000000000009f2c", "replay": "faultline run leader-crash.json --seed 1",
-    "violations": [{"check": "durability", "cause": "settings", "at_ms": 10412, "expected": false,
+    "violations": [{"check": "durability", "clause": "lost",
+                    "cause": "settings", "at_ms": 10412, "expected": false,
                     "message": "3,981 acknowledged records lost", "advice": "Try --set acks=all",
                     "story": [{"at_ms": 9000, "text": "broker-2 paused"},
                               {"at_ms": 28114, "text": "broker-3 leads"}]}],
