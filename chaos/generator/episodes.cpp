@@ -22,7 +22,7 @@ class Dramatist {
       : world_(world), palette_(palette), singles_(world, palette) {}
 
   std::vector<Fault> write() && {
-    if (draw::percent(palette_.clients > palette_.brokers ? 35 : 10)) leave_one_behind();
+    if (draw::percent(palette_.clients > palette_.brokers ? 50 : 10)) leave_one_behind();
     if (palette_.plot) retell(*palette_.plot);
     if (!palette_.plot || draw::percent(25)) improvise();
     if (palette_.has(FaultKind::perturb)) perturb_throughout();

@@ -166,8 +166,11 @@ std::vector<Fault> SingleFaults::draw_lasting_fault() const {
     const Fault restart{.kind = stop, .targets = {member}, .lasts = 10ms};
     Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}), .targets = {member}, .lasts = forever};
     fault.on = Moment{MomentKind::rebalance};
-    fault.after = draw::time(0s, group.settings.heartbeat_interval);
-    return {fault, restart};
+    const Duration heartbeat = group.settings.heartbeat_interval;
+    fault.after = draw::time(heartbeat / 2, heartbeat * 3 / 2);
+    if (draw::percent(15)) return {fault, restart};
+    const Fault slow_rebalance{.kind = perturb, .targets = {{TargetKind::clients}}, .lasts = 4s, .latency = heartbeat * 8, .probability = 1, .point = "consumer.assignor-is-slow"};
+    return {fault, slow_rebalance, restart};
   }
   Fault fault{.kind = draw::one_of({network_partition, network_partition, network_partition, pause, kill}),
               .targets = {role(TargetKind::follower)},

@@ -50,7 +50,7 @@ void draw_coordinators(Section& config, int brokers) {
   config.set("group.min.session.timeout.ms", 500);
   config.maybe(70, "group.initial.rebalance.delay.ms", {0, 300, 1000});
   config.maybe(30, "offsets.topic.segment.bytes", {1500, 5000});
-  config.maybe(30, "offsets.commit.timeout.ms", {300, 1000});
+  config.maybe(30, "offsets.commit.timeout.ms", {700, 1500});
   if (config.maybe(10, "offsets.retention.minutes", {1})) {
     config.set("offsets.retention.check.interval.ms", 2000);
   }

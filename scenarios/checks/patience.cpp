@@ -87,6 +87,10 @@ Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
     return Excuse{"the brokers' size limits leave no room for their own requests and records",
                   "a higher socket.request.max.bytes or message.max.bytes"};
   }
+  if (broker.replica_fetch_min_bytes > 1 && broker.replica_fetch_wait_max >= broker.groups.offsets_commit_timeout) {
+    return Excuse{"followers can wait for more bytes until a group's write has timed out",
+                  "--set replica.fetch.min.bytes=1"};
+  }
   const Duration exchange = exchange_time(scenario.cluster);
   const Duration timeout = shortest_timeout(scenario);
   if (exchange * exchanges_in_a_timeout < timeout) return std::nullopt;
