@@ -5,6 +5,7 @@ project(Faultline VERSION 0.1.0 LANGUAGES CXX
 option(FAULTLINE_TESTS "Build the tests and benchmarks" OFF)
 option(FAULTLINE_WERROR "Treat compiler warnings as errors" OFF)
 option(FAULTLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FAULTLINE_COVERAGE "Count the lines of core/ that run, for llvm-cov" OFF)
 option(FAULTLINE_FUZZ "Build the fuzz targets for libFuzzer" OFF)
 
 include(cmake/Toolchain.cmake)

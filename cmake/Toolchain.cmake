@@ -46,3 +46,7 @@ endif()
 if(FAULTLINE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+if(FAULTLINE_COVERAGE)
+  add_link_options(-fprofile-instr-generate)
+endif()

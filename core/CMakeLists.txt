@@ -1,3 +1,7 @@
+if(FAULTLINE_COVERAGE)
+  add_compile_options(-fprofile-instr-generate -fcoverage-mapping)
+endif()
+
 faultline_module(runtime runtime)
 faultline_module(settings settings USES runtime)
 faultline_module(wire wire USES settings LIBRARIES PkgConfig::Checksum PkgConfig::Compression)

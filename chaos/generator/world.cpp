@@ -22,9 +22,10 @@ void draw_time_outs(Section& config) {
 }
 
 void draw_replication(Section& config) {
-  config.maybe(45, "replica.fetch.max.bytes", {1, 1, 1, 2000});
-  config.maybe(8, "replica.fetch.response.max.bytes", {1, 2000});
-  config.maybe(8, "replica.fetch.min.bytes", {1000});
+  const bool small_fetches = config.maybe(45, "replica.fetch.max.bytes", {1, 1, 1, 2000}) ||
+                             config.maybe(10, "replica.fetch.response.max.bytes", {1, 2000});
+  // With both, each fetch would wait its full time for one batch.
+  if (!small_fetches) config.maybe(15, "replica.fetch.min.bytes", {1000});
   config.maybe(50, "replica.high.watermark.checkpoint.interval.ms", {500, 600'000, 600'000});
   config.maybe(50, "leader.imbalance.check.interval.seconds", {1, 3, 8});
 }
@@ -51,7 +52,7 @@ void draw_coordinators(Section& config, int brokers) {
   config.maybe(70, "group.initial.rebalance.delay.ms", {0, 300, 1000});
   config.maybe(30, "offsets.topic.segment.bytes", {1500, 5000});
   config.maybe(30, "offsets.commit.timeout.ms", {700, 1500});
-  if (config.maybe(10, "offsets.retention.minutes", {1})) {
+  if (config.maybe(30, "offsets.retention.minutes", {1})) {
     config.set("offsets.retention.check.interval.ms", 2000);
   }
 }
@@ -108,7 +109,10 @@ scenario::JsonNode draw_world(Focus focus, const Palette& palette) {
                           ? draw::weighted<int>({{2, 2}, {12, 3}, {5, 4}, {1, 5}})
                           : draw::weighted<int>({{3, 1}, {3, 2}, {6, 3}, {1, 4}});
   const bool has_groups = palette.clients > 0 || draw::percent(45);
-  const Duration duration = 1s * draw::one_of({30, 30, 40, 40, 50, 70});
+  const bool has_admin = draw::percent(focus == Focus::everything ? 60 : 10);
+  // The longest outlasts the shortest retention of offsets.
+  const Duration duration =
+      1s * draw::weighted<int>({{9, 30}, {9, 40}, {4, 50}, {2, 70}, {1, 120}});
   std::vector<const char*> names{"orders"};
   if (draw::percent(15)) names.push_back("payments");
 
@@ -117,10 +121,15 @@ scenario::JsonNode draw_world(Focus focus, const Palette& palette) {
 
   Section world;
   world.set("duration", duration);
-  world.set("cluster", draw_cluster(focus, palette, brokers, has_groups));
+  world.set("cluster", draw_cluster(focus, palette, brokers, has_groups || has_admin));
   world.set("topics", topics);
   world.set("producers", draw_producers(names, duration));
   if (has_groups) world.set("groups", draw_groups(focus, names, duration));
+  if (has_admin) {
+    Section admin;
+    admin.set("every", draw::one_of<Duration>({300ms, 1s, 1s, 10s}));
+    world.set("admin", admin);
+  }
   return world.node();
 }
 

@@ -7,6 +7,9 @@
 namespace faultline::chaos {
 namespace {
 
+/// Of the faults drawn for a user's scenario, unless its `chaos` says otherwise.
+constexpr double share_aimed = 0.33;
+
 /// A demonstration's violation is no find, and neither is a seed whose faults prevent it.
 void allow_what_must_fail(scenario::JsonNode& document, const scenario::Expect& expect) {
   if (expect.violates.empty()) return;
@@ -60,7 +63,9 @@ Result<Quarry, scenario::LoadError> Quarry::within(scenario::JsonNode document,
   document.set("name", scenario::json_string(quarry.name_));
   document.erase("chaos");
   allow_what_must_fail(document, loaded->scenario.expect);
-  quarry.draw_ = [document, base = loaded->scenario](std::uint64_t seed) {
+  scenario::Scenario base = loaded->scenario;
+  base.chaos->aimed = base.chaos->aimed.value_or(share_aimed);
+  quarry.draw_ = [document, base](std::uint64_t seed) {
     scenario::JsonNode drawn = document;
     drawn.set("faults", scenario::to_json(plan_faults(base, seed).faults));
     return drawn;

@@ -147,6 +147,7 @@ Refit refit_partitions(const std::string& topic) {
 std::vector<Reduction> drop_parts(const Specimen& specimen) {
   const scenario::Scenario& scenario = specimen.scenario;
   std::vector<Reduction> reductions;
+  if (scenario.admin_every) reductions.push_back(erasing({"admin"}));
   for (const auto& group : scenario.groups) reductions.push_back(erasing({"groups", group.name}));
   for (const auto& topic : scenario.topics) {
     if (scenario.topics.size() > 1) reductions.push_back(dropping_topic(topic.name, scenario));

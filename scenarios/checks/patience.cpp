@@ -43,6 +43,17 @@ Ruling rule_on_reset_policy(const GroupSpec& group) {
                 "--set auto.offset.reset=earliest"};
 }
 
+/// A fetch that waits its full time is too slow if it brings one batch, or if a commit waits less.
+Ruling rule_on_waiting_followers(const BrokerSettings& broker) {
+  const std::int32_t most =
+      std::min(broker.replica_fetch_max_bytes, broker.replica_fetch_response_max_bytes);
+  const bool harmful = most < broker.replica_fetch_min_bytes ||
+                       broker.replica_fetch_wait_max >= broker.groups.offsets_commit_timeout;
+  if (broker.replica_fetch_min_bytes <= 1 || !harmful) return std::nullopt;
+  return Excuse{"followers wait for more bytes than they can get in time",
+                "--set replica.fetch.min.bytes=1"};
+}
+
 /// A request there and back, with a sync in between.
 Duration exchange_time(const ClusterSpec& cluster) {
   const auto& [latency, jitter, cross_rack_latency, link_bytes_per_s] = cluster.network;
@@ -87,10 +98,7 @@ Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
     return Excuse{"the brokers' size limits leave no room for their own requests and records",
                   "a higher socket.request.max.bytes or message.max.bytes"};
   }
-  if (broker.replica_fetch_min_bytes > 1 && broker.replica_fetch_wait_max >= broker.groups.offsets_commit_timeout) {
-    return Excuse{"followers can wait for more bytes until a group's write has timed out",
-                  "--set replica.fetch.min.bytes=1"};
-  }
+  if (Ruling ruling = rule_on_waiting_followers(broker)) return ruling;
   const Duration exchange = exchange_time(scenario.cluster);
   const Duration timeout = shortest_timeout(scenario);
   if (exchange * exchanges_in_a_timeout < timeout) return std::nullopt;
@@ -100,6 +108,7 @@ Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
 }
 
 Ruling rule_on_slow_repair(const Scenario& scenario) {
+  if (Ruling ruling = rule_on_waiting_followers(scenario.cluster.broker)) return ruling;
   return rule_on_settle(scenario, repair_time(scenario.cluster.broker));
 }
 
@@ -118,6 +127,7 @@ Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Dura
                           Duration now) {
   const ConsumerSettings& settings = group.settings;
   if (Ruling ruling = rule_on_reset_policy(group)) return ruling;
+  if (Ruling ruling = rule_on_waiting_followers(scenario.cluster.broker)) return ruling;
   if (group.process_time > settings.max_poll_interval / settings.max_poll_records) {
     const auto fitting =
         std::max<std::int64_t>(1, settings.max_poll_interval / group.process_time / 2);

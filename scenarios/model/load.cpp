@@ -53,6 +53,18 @@ Expect read_expect(const Input& input) {
   return expect;
 }
 
+Duration read_admin(const Input& input, const Scenario& scenario) {
+  input.allow_keys({"every"});
+  const auto is_taken = [](const auto& part) { return part.name.starts_with(admin_prefix); };
+  if (std::ranges::any_of(scenario.topics, is_taken) ||
+      std::ranges::any_of(scenario.groups, is_taken)) {
+    input.refuse(fmt::format("it needs the names that start with {} for itself", admin_prefix));
+  }
+  if (scenario.topics.empty()) input.refuse("it needs a topic to look at");
+  const auto every = input.find("every");
+  return every ? every->duration(10ms) : 5s;
+}
+
 Scenario read_scenario(const Input& input) {
   input.allow_keys({std::begin(top_level_keys), std::end(top_level_keys)},
                    {"pipelines", "operations"});
@@ -68,6 +80,7 @@ Scenario read_scenario(const Input& input) {
   scenario.topics = read_topics(input.required("topics"), scenario.cluster);
   scenario.producers = read_producers(input.section("producers"), scenario);
   scenario.groups = read_groups(input.section("groups"), scenario);
+  if (const auto admin = input.find("admin")) scenario.admin_every = read_admin(*admin, scenario);
   if (const auto faults = input.find("faults")) scenario.faults = read_faults(*faults, scenario);
   if (const auto chaos = input.find("chaos")) scenario.chaos = read_chaos(*chaos, scenario);
   scenario.expect = read_expect(input.section("expect"));

@@ -142,6 +142,9 @@ struct Expect {
   std::vector<CheckName> violates;
 };
 
+/// The names of the topics and the group that belong to a scenario's `admin` start with this.
+inline constexpr std::string_view admin_prefix = "faultline-admin";
+
 struct Scenario {
   /// Defaults to the file's name, without its extension.
   std::string name;
@@ -162,6 +165,8 @@ struct Scenario {
   std::vector<TopicSpec> topics;
   std::vector<ProducerSpec> producers;
   std::vector<GroupSpec> groups;
+  /// The mean gap between the actions of the scenario's `admin`, if it has one.
+  std::optional<Duration> admin_every;
   /// In order of time.
   std::vector<Fault> faults;
   std::optional<Chaos> chaos;

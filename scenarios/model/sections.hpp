@@ -9,8 +9,9 @@
 namespace faultline::scenario {
 
 inline constexpr std::string_view top_level_keys[] = {
-    "name",   "description", "seed",  "duration", "settle", "cluster", "topics",     "producers",
-    "groups", "faults",      "chaos", "expect",   "defect", "version", "trace_hash", "checksum",
+    "name",   "description", "seed",    "duration",   "settle",   "cluster",
+    "topics", "producers",   "groups",  "admin",      "faults",   "chaos",
+    "expect", "defect",      "version", "trace_hash", "checksum",
 };
 
 ClusterSpec read_cluster(const Input& cluster);

@@ -17,7 +17,7 @@ constexpr std::size_t line_width = 100;
 constexpr std::string_view key_order[] = {
     "name", "description", "version", "trace_hash", "checksum", "defect", "seed", "duration",
     "settle", "cluster", "brokers", "zookeepers", "racks", "behaves_like", "disk", "network",
-    "topic", "topics", "producers", "groups", "faults", "chaos", "expect",
+    "topic", "topics", "producers", "groups", "admin", "faults", "chaos", "expect",
     "partitions", "replication_factor", "assignment",
     "count", "consumers", "rate", "size", "keys", "compressibility", "process_time", "start",
     "stop", "restart_every", "rack", "defaults",

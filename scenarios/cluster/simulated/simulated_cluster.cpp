@@ -5,6 +5,7 @@
 #include "scenarios/cluster/errands.hpp"
 #include "scenarios/cluster/simulated/deployment.hpp"
 #include "scenarios/cluster/simulated/rot.hpp"
+#include "scenarios/workload/administrator.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -88,6 +89,12 @@ std::optional<std::string> SimulatedCluster::awaited() const {
 
 void SimulatedCluster::go() {
   for (HostedNode& node : nodes_) node.go();
+  if (!stage_.scenario.admin_every) return;
+  run_errand(
+      [&scenario = stage_.scenario](Runtime& runtime) {
+        return start_administrator(runtime, scenario, bootstrap_servers(scenario.cluster));
+      },
+      {});
 }
 
 std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet& nodes,
