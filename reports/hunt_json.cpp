@@ -8,13 +8,13 @@
 namespace faultline::report {
 namespace {
 
-Json failure_json(const chaos::Failure& failure) {
+Json failure_json(const chaos::Failure& failure, const chaos::HuntTerms& terms) {
   Json json{{"seed", failure.seeds.front()}};
   json.update(violation_json(failure.violation));
   json.erase("expected");
   json.update({{"internal", failure.internal},
                {"repro", nullable(failure.repro)},
-               {"replay", replay_command(failure)},
+               {"replay", replay_command(failure, terms)},
                {"faults_before", failure.faults_before},
                {"faults_after", failure.faults_after},
                {"shrink_runs", failure.shrink_runs},
@@ -50,7 +50,9 @@ Json timing_json(const chaos::HuntTiming& timing) {
 std::string hunt_json(const chaos::HuntResult& hunt) {
   const chaos::HuntTerms& terms = hunt.terms;
   Json failures = Json::array();
-  for (const chaos::Failure& failure : hunt.failures) failures.push_back(failure_json(failure));
+  for (const chaos::Failure& failure : hunt.failures) {
+    failures.push_back(failure_json(failure, hunt.terms));
+  }
   Json probes = Json::object();
   for (const auto& [probe, hits] : hunt.probes) probes[probe] = hits;
   const auto seeds_to_first_find = hunt.seeds_to_first_find();

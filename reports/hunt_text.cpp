@@ -110,7 +110,7 @@ std::string failure_text(const Failure& failure, const chaos::HuntTerms& terms, 
     text += fmt::format("  Repro:  {}, with {}\n", terminal_text(failure.repro),
                         shrinking_text(failure));
   }
-  return text + fmt::format("  Replay: {}\n", terminal_text(replay_command(failure)));
+  return text + fmt::format("  Replay: {}\n", terminal_text(replay_command(failure, terms)));
 }
 
 std::string hunt_summary_text(const HuntResult& hunt, Colour colour) {

@@ -33,9 +33,12 @@ std::string replay_command(const scenario::RunResult& run) {
   return command;
 }
 
-std::string replay_command(const chaos::Failure& failure) {
-  if (failure.repro.empty()) return fmt::format("faultline hunt --seed {}", failure.seeds.front());
-  return "faultline replay " + shell_path(failure.repro);
+std::string replay_command(const chaos::Failure& failure, const chaos::HuntTerms& terms) {
+  if (!failure.repro.empty()) return "faultline replay " + shell_path(failure.repro);
+  // A result does not say where the user's file is, since shards may have it in different places.
+  return fmt::format("faultline hunt{} --seed {}{}", terms.scenario.empty() ? "" : " SCENARIO",
+                     failure.seeds.front(),
+                     terms.defect.empty() ? "" : " --defect " + shell_word(terms.defect));
 }
 
 }  // namespace faultline::report

@@ -31,14 +31,16 @@ std::string match_text(const Rerun& rerun, Colour colour) {
                               stamp.trace_hash, stamp.version),
                   style::bad) +
              "If the file or the program's source has been changed, delete \"trace_hash\" from the "
-             "file.\nIf not, this is a bug in Faultline: please report it with the file\n";
+             "file, or use `faultline run`.\nIf not, this is a bug in Faultline: please report it "
+             "with the file\n";
     case HashMatch::other_version:
       return note(fmt::format("The trace hash differs, as it may: the file is from version {}, and "
                               "this is {}",
                               stamp.version, rerun.version),
                   style::caution);
     case HashMatch::edited:
-      return note("The trace hash differs, as it may: the file has been edited", style::caution);
+      return note("The trace hash differs, as it may: the scenario has been changed",
+                  style::caution);
     case HashMatch::not_recorded: return note("The file has no trace hash to match", style::faint);
     case HashMatch::not_compared: break;
   }

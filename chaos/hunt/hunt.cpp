@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "chaos/hunt/answer.hpp"
+#include "chaos/hunt/repro.hpp"
 #include "chaos/hunt/shrink.hpp"
+#include "chaos/hunt/side_effects.hpp"
 #include "scenarios/model/defects.hpp"
 #include "scenarios/model/points.hpp"
 #include "scenarios/model/write.hpp"
@@ -17,21 +16,6 @@ namespace {
 using scenario::JsonNode;
 using scenario::RunResult;
 using scenario::Violation;
-
-/// "mine-durability-17". A seed fails in one way only, so no two of a hunt are the same.
-std::string repro_name(const HuntTerms& terms, const Failure& failure) {
-  constexpr std::size_t longest_part = 64;
-  const Violation& violation = failure.violation;
-  const std::string what = failure.internal ? violation.clause : std::string(name(violation.check));
-  std::string text;
-  for (const std::string& part : {terms.scenario, terms.defect, what}) {
-    for (const unsigned char letter : part.substr(0, longest_part)) {
-      text += std::isalnum(letter) != 0 || letter == '-' ? static_cast<char>(letter) : '_';
-    }
-    if (!part.empty()) text += '-';
-  }
-  return text + std::to_string(failure.seeds.front());
-}
 
 std::uint64_t faults_listed(const JsonNode& document) {
   const JsonNode* faults = document.find("faults");
@@ -111,7 +95,9 @@ class Hunter {
       failure.faults_before = faults_listed(*document);
       if (!failure.internal) reduce(failure, *document, *run);
       failure.faults_after = faults_listed(*document);
-      failure.repro = save(failure, std::move(*document), run);
+      const auto hash = run ? std::optional(run->trace_hash) : std::nullopt;
+      failure.repro = client_.save(repro_name(result_.terms, failure),
+                                   repro_text(result_.terms, failure, *document, hash));
     }
     client_.found(result_.failures.emplace_back(std::move(failure)), result_.terms);
   }
@@ -125,14 +111,24 @@ class Hunter {
 
   void reduce(Failure& failure, JsonNode& document, RunResult& run) {
     const Violation original = failure.violation;
-    auto [specimen, runs] = shrink(document, run, latitude_for(original), plan_.shrink_runs,
-                                   oracle_for(original, plan_.defect));
+    SideEffects side_effects(original, run);
+    const Oracle oracle = [&](std::size_t count, const Candidates& candidates) {
+      return first_of(count, candidates, plan_.defect, [&](const RunResult& each) {
+        return violation_like(original, each) && side_effects.admit(each);
+      });
+    };
+    auto [specimen, runs] =
+        shrink(document, run, latitude_for(original), plan_.shrink_runs, oracle);
     failure.violation = *violation_like(original, specimen.result);
     failure.shrink_runs = runs;
-    if (plan_.defect != Defect::none) {
-      const auto repro = [&same = specimen.scenario](std::size_t) { return same; };
-      failure.fails_without_defect = oracle_for(original, Defect::none)(1, repro).has_value();
+
+    std::vector<scenario::CheckName> allowed = specimen.scenario.expect.allow;
+    side_effects.excuse(specimen.result, allowed);
+    if (const auto cured = run_without_defect(specimen.scenario)) {
+      failure.fails_without_defect = violation_like(original, *cured).has_value();
+      side_effects.excuse(*cured, allowed);
     }
+    if (!allowed.empty()) set_allowed(specimen.document, allowed);
     document = std::move(specimen.document);
     run = std::move(specimen.result);
   }
@@ -144,38 +140,31 @@ class Hunter {
     return std::nullopt;
   }
 
-  Oracle oracle_for(const Violation& original, Defect defect) {
-    return [this, &original, defect](std::size_t count, const Candidates& candidates) {
-      std::optional<Reproduction> found;
-      run_in_workers(
-          count, plan_.limits,
-          [&](std::size_t index) {
-            const auto candidate = candidates(index);
-            return candidate ? run_trial(plan_.simulator, *candidate, defect) : "";
-          },
-          [&](std::size_t index, const WorkerOutcome& outcome) {
-            auto trial = read_answer<Trial>(outcome);
-            if (trial && violation_like(original, trial->result)) {
-              found = Reproduction{index, std::move(trial->result)};
-            }
-            return !found;
-          },
-          [&] { return pace(Activity::shrinking); });
-      return found;
-    };
+  std::optional<RunResult> run_without_defect(const scenario::Scenario& repro) {
+    if (plan_.defect == Defect::none) return std::nullopt;
+    auto only = first_of(
+        1, [&](std::size_t) { return repro; }, Defect::none, [](const RunResult&) { return true; });
+    return only ? std::optional(std::move(only->result)) : std::nullopt;
   }
 
-  std::string save(const Failure& failure, JsonNode document, const std::optional<RunResult>& run) {
-    using scenario::json_string;
-    const HuntTerms& terms = result_.terms;
-    const std::string title = repro_name(terms, failure);
-    document.set("name", json_string(title));
-    document.set("description", json_string(fmt::format("{}: {}", name(failure.violation.check),
-                                                        failure.violation.message)));
-    document.set("version", json_string(terms.version));
-    if (!terms.defect.empty()) document.set("defect", json_string(terms.defect));
-    if (run) scenario::put_stamp(document, terms.version, run->trace_hash);
-    return client_.save(title, scenario::format_json(document));
+  /// `accept` hears of the runs that finish, in order, until it takes one.
+  std::optional<Reproduction> first_of(std::size_t count, const Candidates& candidates,
+                                       Defect defect,
+                                       const std::function<bool(const RunResult&)>& accept) {
+    std::optional<Reproduction> found;
+    run_in_workers(
+        count, plan_.limits,
+        [&](std::size_t index) {
+          const auto candidate = candidates(index);
+          return candidate ? run_trial(plan_.simulator, *candidate, defect) : "";
+        },
+        [&](std::size_t index, const WorkerOutcome& outcome) {
+          auto trial = read_answer<Trial>(outcome);
+          if (trial && accept(trial->result)) found = Reproduction{index, std::move(trial->result)};
+          return !found;
+        },
+        [&] { return pace(Activity::shrinking); });
+    return found;
   }
 
   const HuntPlan& plan_;

@@ -37,7 +37,7 @@ class HuntClient {
   virtual bool carry_on(const HuntResult& so_far, Activity activity) = 0;
   /// Hears of each run that finishes, in order of seed.
   virtual void ran(const scenario::RunResult& run) = 0;
-  /// Keeps a repro under a name that suits a file, and returns its path.
+  /// Keeps a repro under a name that suits a file, and returns its path: empty if it could not.
   virtual std::string save(const std::string& name, const std::string& text) = 0;
   /// Hears of each new way to fail, once its repro is saved.
   virtual void found(const Failure& failure, const HuntTerms& terms) = 0;

@@ -1,5 +1,6 @@
 #include "chaos/hunt/quarry.hpp"
 
+#include "chaos/hunt/repro.hpp"
 #include "chaos/plan.hpp"
 #include "core/runtime/assert.hpp"
 #include "scenarios/model/write.hpp"
@@ -13,14 +14,10 @@ constexpr double share_aimed = 0.33;
 /// A demonstration's violation is no find, and neither is a seed whose faults prevent it.
 void allow_what_must_fail(scenario::JsonNode& document, const scenario::Expect& expect) {
   if (expect.violates.empty()) return;
-  scenario::JsonNode allowed{.type = scenario::JsonNode::Type::list};
-  for (const auto* checks : {&expect.allow, &expect.violates}) {
-    for (const scenario::CheckName check : *checks) {
-      allowed.children.push_back(scenario::json_string(std::string(name(check))));
-    }
-  }
+  std::vector<scenario::CheckName> allowed = expect.allow;
+  allowed.insert(allowed.end(), expect.violates.begin(), expect.violates.end());
+  set_allowed(document, allowed);
   document.member("expect").erase("violates");
-  document.member("expect").set("allow", std::move(allowed));
 }
 
 /// "core/log/log.cpp:12" from a message that ends with it in brackets.

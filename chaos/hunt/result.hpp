@@ -25,7 +25,7 @@ struct Failure {
   /// The lowest, in order. Never empty.
   std::vector<std::uint64_t> seeds;
 
-  /// A path. Empty if the scenario could not even be drawn.
+  /// A path. Empty if the scenario could not be drawn, or not be written.
   std::string repro;
   std::uint64_t faults_before = 0;
   std::uint64_t faults_after = 0;

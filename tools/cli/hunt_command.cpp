@@ -89,7 +89,11 @@ ExitCode print_drawn_scenario(const HuntArguments& arguments, const chaos::HuntP
 ExitCode run_hunt(const HuntArguments& arguments) {
   const chaos::HuntPlan plan = plan_hunt(arguments);
   if (arguments.print) return print_drawn_scenario(arguments, plan);
-  HuntConsole console(plan, arguments.out.value_or("faultline-repros"), arguments.json);
+  const ReproFolder folder(arguments.out.value_or("faultline-repros"));
+  for (const auto& output : {arguments.junit_path, arguments.hashes_path}) {
+    if (output) folder.make_if_it_holds(*output);
+  }
+  HuntConsole console(plan, folder, arguments.json);
   std::vector<std::string> in_use = {arguments.scenario.value_or("")};
   auto junit = open_output("--junit", arguments.junit_path, in_use);
   auto hashes = open_output("--hashes", arguments.hashes_path, in_use);

@@ -1,9 +1,6 @@
 #include "tools/cli/hunt_console.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "reports/hunt.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -11,18 +8,6 @@
 
 namespace faultline::cli {
 namespace {
-
-void check_repro_folder(const std::string& folder) {
-  if (folder.empty()) throw UsageError("--out: expected a directory");
-  std::error_code ignored;
-  std::filesystem::path nearest = std::filesystem::absolute(folder);
-  while (!std::filesystem::exists(nearest, ignored) && nearest.has_relative_path()) {
-    nearest = nearest.parent_path();
-  }
-  if (std::filesystem::is_directory(nearest, ignored) && access(nearest.c_str(), W_OK) == 0) return;
-  throw UsageError(
-      fmt::format("--out {}: {} is not a directory that can be written", folder, nearest.string()));
-}
 
 /// "[#####...............] 25%"
 std::string progress_bar(double share) {
@@ -33,10 +18,8 @@ std::string progress_bar(double share) {
 
 }  // namespace
 
-HuntConsole::HuntConsole(const chaos::HuntPlan& plan, std::string folder, bool json)
-    : plan_(plan), folder_(std::move(folder)), json_(json) {
-  check_repro_folder(folder_);
-}
+HuntConsole::HuntConsole(const chaos::HuntPlan& plan, ReproFolder folder, bool json)
+    : plan_(plan), folder_(std::move(folder)), json_(json) {}
 
 bool HuntConsole::carry_on(const chaos::HuntResult& so_far, chaos::Activity activity) {
   if (so_far.timing.wall >= next_progress_) {
@@ -65,11 +48,8 @@ void HuntConsole::ran(const scenario::RunResult& run) {
 }
 
 std::string HuntConsole::save(const std::string& name, const std::string& text) {
-  std::filesystem::create_directories(folder_);
-  std::string path = (std::filesystem::path(folder_) / (name + ".json")).string();
-  if (!(std::ofstream(path) << text << std::flush))
-    throw std::runtime_error("cannot write " + path);
-  return path;
+  status_.hide();
+  return folder_.save(name, text);
 }
 
 void HuntConsole::found(const chaos::Failure& failure, const chaos::HuntTerms& terms) {

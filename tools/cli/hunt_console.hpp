@@ -6,6 +6,7 @@
 #include "chaos/hunt/hunt.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/output_file.hpp"
+#include "tools/cli/repro_folder.hpp"
 #include "tools/cli/terminal.hpp"
 
 namespace faultline::cli {
@@ -13,8 +14,7 @@ namespace faultline::cli {
 /// A hunt's ties to the terminal and the file system.
 class HuntConsole final : public chaos::HuntClient {
  public:
-  /// Throws UsageError if repros could not be written to `folder`, which is made for the first.
-  HuntConsole(const chaos::HuntPlan& plan, std::string folder, bool json);
+  HuntConsole(const chaos::HuntPlan& plan, ReproFolder folder, bool json);
 
   /// Gets a line for each run.
   void list_hashes_in(std::ostream& stream) { hashes_ = &stream; }
@@ -30,7 +30,7 @@ class HuntConsole final : public chaos::HuntClient {
   std::string progress_text(const chaos::HuntResult& so_far, chaos::Activity activity) const;
 
   const chaos::HuntPlan& plan_;
-  std::string folder_;
+  ReproFolder folder_;
   bool json_;
   std::ostream* hashes_ = nullptr;
   StatusLine status_;

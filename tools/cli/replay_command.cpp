@@ -3,6 +3,7 @@
 #include "chaos/hunt/answer.hpp"
 #include "chaos/plan.hpp"
 #include "reports/rerun.hpp"
+#include "scenarios/model/defects.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/scenario_sources.hpp"
 #include "tools/cli/simulate.hpp"
@@ -13,11 +14,23 @@ namespace {
 
 struct ReplayArguments {
   std::optional<std::string> file;
+  std::vector<std::string> overrides;
+  std::optional<Defect> defect;
   std::optional<Duration> until;
   std::optional<LogRequest> log;
   chaos::WorkerLimits limits = default_limits();
   bool json = false;
 };
+
+/// --defect changes the file's `defect` as --set would, so that both count as edits.
+scenario::Loaded load_repro(const std::string& path, const ReplayArguments& arguments) {
+  std::vector<std::string> overrides = arguments.overrides;
+  if (const auto defect = arguments.defect) {
+    overrides.push_back("defect=" +
+                        (*defect == Defect::none ? "null" : scenario::defect_name(*defect)));
+  }
+  return accept_scenario(scenario::load(read_scenario_text(path), path, overrides));
+}
 
 /// In a worker.
 std::string rerun_file(const scenario::Loaded& file, const ReplayArguments& arguments) {
@@ -37,8 +50,7 @@ ExitCode status_of(const report::Rerun& rerun) {
 
 ExitCode run_replay(const ReplayArguments& arguments) {
   if (!arguments.file) throw UsageError("replay needs a repro file, as `faultline hunt` writes");
-  const std::string& path = *arguments.file;
-  const scenario::Loaded file = accept_scenario(scenario::load(read_scenario_text(path), path));
+  const scenario::Loaded file = load_repro(*arguments.file, arguments);
   if (arguments.log) check_log_request(*arguments.log, file.scenario);
 
   const chaos::WorkerOutcome outcome =
@@ -66,6 +78,8 @@ Command replay_command() {
           {text_option("FILE", "", "The repro file", replay->file),
            {"--until", "T", "Stop this long after time 0, and show each node's state",
             [replay](const std::string& text) { replay->until = parse_time("--until", text, 0s); }},
+           set_option(replay->overrides),
+           defect_option(replay->defect),
            log_option(replay->log),
            node_option(replay->log),
            jobs_option(replay->limits),

@@ -78,6 +78,28 @@ class Hunts(HuntTest):
         [case] = ElementTree.parse(self.folder / "hunt.xml").iter("failure")
         self.assertIn(failure["replay"], case.text)
 
+    def test_a_repro_that_was_edited_is_not_written_over(self):
+        path = self.find()["repro"]
+        self.find()
+        self.assertEqual(len(list((self.folder / "faultline-repros").iterdir())), 1)
+        self.edit(path, description="notes of my own")
+        self.find()
+        self.assertIn("notes of my own", (self.folder / f"{path}.1").read_text())
+        self.assertEqual(self.document("replay", path, status=1)["hash"], "matched")
+
+    def test_a_repro_that_cannot_be_written_does_not_cost_the_report(self):
+        self.faultline("hunt", "small.json", "--seed", "1", "--out=found", "--junit=found/hunt.xml")
+        name = os.path.basename(self.find()["repro"])
+        (self.folder / "found" / name).symlink_to("nowhere/at-all")
+        failure = self.find("--out=found")
+        self.assertIsNone(failure["repro"])
+        self.assertEqual(failure["replay"], f"faultline hunt SCENARIO --seed {failure['seed']}")
+
+    def test_a_hunt_aims_faults_unless_the_file_says_otherwise(self):
+        printed = ["hunt", "mine.json", "--seed", "3", "--print", "--set", "duration=2m"]
+        self.assertNotIn('"on"', self.faultline(*printed).stdout)
+        self.assertIn('"on"', self.faultline(*printed, "--set", "chaos.aimed=null").stdout)
+
     def test_what_the_file_allows_is_no_find(self):
         for key in "allow", "violates":
             allowed = f"expect.{key}=availability"
@@ -170,6 +192,13 @@ class Replays(HuntTest):
         self.edit(path, version="0.0.1")
         self.assertIn("from version 0.0.1", self.faultline("replay", path).stdout)
         self.assertEqual(self.document("replay", "small.json")["hash"], "not-recorded")
+
+    def test_options_that_change_the_scenario_count_as_edits(self):
+        path = self.find("--defect", "unfenced-fetch")["repro"]
+        self.assertEqual(self.document("replay", path, "--set", "faults=[]")["hash"], "edited")
+        [off] = self.document("replay", path, "--defect", "none", status=1)["runs"]
+        self.assertIsNone(off["defect"])
+        self.faultline("replay", "small.json", "--defect", "none")
 
     def test_until_shows_a_leader_that_has_been_replaced_and_does_not_know(self):
         self.write("cut.json", json.dumps(CUT_OFF))

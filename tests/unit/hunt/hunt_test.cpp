@@ -132,6 +132,35 @@ TEST_F(Hunting, SaysSoIfAFindOwesNothingToTheDefect) {
   EXPECT_EQ(scenario::load(repros.at("zombie-controller-durability-5"), "")->defect, plan.defect);
 }
 
+TEST_F(Hunting, AReproAllowsOtherLawfulViolationsWithTheDefectOrWithout) {
+  plan.defect = Defect::zombie_controller;
+  plan.simulator = [](const auto& scenario, auto seed, const RunOptions& options) {
+    RunResult run = fragile_cluster(scenario, seed, options);
+    const bool cured = options.defect == Defect::none;
+    for (const CheckName check :
+         {CheckName::durability, cured ? CheckName::duplicates : CheckName::ordering}) {
+      run.violations.push_back({.check = check, .cause = Cause::settings});
+    }
+    return run;
+  };
+  hunt_seeds(5);
+  const auto repro = scenario::load(repros.at("zombie-controller-durability-5"), "repro");
+  EXPECT_THAT(repro->scenario.expect.allow,
+              ElementsAre(CheckName::ordering, CheckName::duplicates));
+  EXPECT_FALSE(repro->stamp->edited);
+}
+
+TEST_F(Hunting, ShrinkingKeepsWhatHoldsALawfulViolationOff) {
+  plan.simulator = [](const auto& scenario, auto seed, const RunOptions& options) {
+    RunResult run = fragile_cluster(scenario, seed, options);
+    if (scenario.faults.size() < 2) {
+      run.violations.push_back({.check = CheckName::duplicates, .cause = Cause::settings});
+    }
+    return run;
+  };
+  EXPECT_EQ(hunt_seeds(5).failures.at(0).faults_after, 2U);
+}
+
 TEST_F(Hunting, NeitherWorkersNorShardsChangeTheResult) {
   const HuntResult alone = hunt_seeds(22);
   const auto first_repros = std::exchange(repros, {});
