@@ -53,11 +53,13 @@ add_subdirectory(fuzz)
 faultline_suite(fuzz USES fuzz)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(name IN ITEMS cli hunt_commands)
+foreach(name IN ITEMS cli hunt_commands repros)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/${name}_test.py")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 endforeach()
+
+add_test(NAME bounded_hunt COMMAND faultline hunt --seeds 1..150 --out bounded-hunt)
 
 foreach(name IN ITEMS node_commands kcat fixture zkcli tools)
   add_test(NAME ${name}

@@ -1,4 +1,5 @@
 #include "core/log/log.hpp"
+#include "core/log/salvage.hpp"
 
 namespace faultline::log {
 
@@ -85,6 +86,7 @@ void Log::fail_to_read(std::error_code error, Offset from) {
                            directory_.path(), from, end_offset() - 1);
     // Recovery reads all above the last snapshot, and rebuilds the indexes, which may be to blame.
     drop_snapshots_above(segments_from(state_.segments, from).front().base());
+    note_damage(storage_, directory_);
   }
   storage_.check(error);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/log/lookup.hpp"
+#include "core/log/salvage.hpp"
 
 namespace faultline::log {
 namespace {
@@ -29,8 +30,11 @@ class Recovery {
       scan(Offset());
     }
     if (storage_.failed()) return {};
+    const Offset flushed = listing.snapshots.empty() ? Offset() : listing.snapshots.back();
+    if (take_note_of_damage(storage_, directory_) || sound_end() < flushed) keep_unsound_rest();
+    if (storage_.failed()) return {};
     drop_unsound_rest();
-    if (!listing.snapshots.empty()) report_loss_below(listing.snapshots.back());
+    report_loss_below(flushed);
     return std::move(state_);
   }
 
@@ -101,6 +105,19 @@ class Recovery {
       storage_.runtime().probe("log.index-rebuilt");
     }
     return segment.load(SegmentIndex(base), std::ref(accept));
+  }
+
+  Offset sound_end() const {
+    return sound_segments_ == 0 ? Offset() : state_.segments[sound_segments_ - 1].end();
+  }
+
+  void keep_unsound_rest() {
+    for (std::size_t index = 0; index < state_.segments.size(); ++index) {
+      Segment& segment = state_.segments[index];
+      const bool read = index < sound_segments_;
+      set_aside(storage_, directory_, segment, read ? segment.size() : 0,
+                read ? segment.end() : segment.base());
+    }
   }
 
   void drop_unsound_rest() {

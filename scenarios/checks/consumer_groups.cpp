@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "core/group/records.hpp"
+#include "core/wire/record_reader.hpp"
 #include "scenarios/checks/checks.hpp"
 #include "scenarios/checks/tally.hpp"
 
@@ -15,11 +17,16 @@ class ConsumerGroups final : public Check {
         highest_starts_(evidence.catalog.partition_count()) {}
 
   void observe(const Event& event) override {
-    event.match([&](const event::LogStartMoved& moved) {
-      const auto partition = evidence_.catalog.find(moved.partition);
-      if (partition)
-        highest_starts_[*partition] = std::max(highest_starts_[*partition], moved.start);
-    });
+    event.match(
+        [&](const event::LogStartMoved& moved) {
+          const auto partition = evidence_.catalog.find(moved.partition);
+          if (!partition) return;
+          highest_starts_[*partition] = std::max(highest_starts_[*partition], moved.start);
+        },
+        [&](const event::Appended& appended) {
+          if (appended.as_leader && appended.partition.topic == offsets_topic)
+            note_groups(appended.batch);
+        });
   }
 
   void assigned(ConsumerLife consumer, std::span<const SubscriptionIndex> owned) override {
@@ -29,7 +36,8 @@ class ConsumerGroups final : public Check {
       const bool claimed = reading.owner.valid() && ledger_.consumer(reading.owner).alive &&
                            ledger_.consumer(reading.owner).generation == reading.generation;
       if (claimed && member.generation < reading.generation) continue;
-      if (claimed && member.generation == reading.generation && consumer != reading.owner) {
+      if (claimed && member.generation == reading.generation && consumer != reading.owner &&
+          !may_be_counted_again(member)) {
         report_two_owners(subscription, member);
       }
       reading.owner = consumer;
@@ -84,12 +92,40 @@ class ConsumerGroups final : public Check {
     std::vector<Leap> leaps;
   };
 
+  /// An empty group without offsets is removed, and its next generation is the first again.
+  struct Count {
+    Generation highest;
+    Generation highest_before_removal;
+  };
+
   struct Missed {
     explicit Missed(const Catalog& catalog) : by_reset(catalog), otherwise(catalog) {}
 
     Tally by_reset;
     Tally otherwise;
   };
+
+  void note_groups(const Bytes& bytes) {
+    const auto batch = wire::BatchSplitter(bytes).next();
+    if (!batch) return;
+    wire::RecordReader records(*batch);
+    while (const auto record = records.next()) {
+      const auto decoded = group::decode_record(record->key.value_or(ByteView()), record->value);
+      const auto* stored = decoded ? std::get_if<group::GroupRecord>(&*decoded) : nullptr;
+      if (stored == nullptr) continue;
+      Count& count = counts_[stored->group];
+      if (stored->value) {
+        count.highest = std::max(count.highest, stored->value->generation);
+      } else {
+        count.highest_before_removal = count.highest;
+      }
+    }
+  }
+
+  bool may_be_counted_again(const ConsumerEntry& member) {
+    const std::string& group = evidence_.scenario.groups[member.group].name;
+    return member.generation <= counts_[group].highest_before_removal;
+  }
 
   void report_two_owners(SubscriptionIndex subscription, const ConsumerEntry& second) {
     const TopicPartition& name =
@@ -148,6 +184,7 @@ class ConsumerGroups final : public Check {
   /// By partition, over all replicas.
   std::vector<Offset> highest_starts_;
   std::map<GroupIndex, Missed> missed_;
+  std::map<std::string, Count> counts_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "scenarios/cluster/run.hpp"
 #include "scenarios/model/load.hpp"
 
@@ -64,6 +66,21 @@ TEST(Perturb, ActsOnlyAtItsPointAndWhileItLasts) {
   EXPECT_TRUE(result.passed());
   EXPECT_GT(result.totals.ack_latency.max, 200ms);
   EXPECT_LT(result.totals.ack_latency.p50, 20ms);
+}
+
+TEST(Administrator, MakesAndDeletesTopicsBesideTheWorkload) {
+  const auto loaded = load(R"({"duration": "20s", "topics": {"orders": {"replication_factor": 3}},
+      "producers": {"app": {"rate": 20}}, "admin": {"every": "200ms"}})",
+                           "test");
+  std::set<std::string> said;
+  const auto listen = [&](const LogLine& line) { said.emplace(line.text); };
+  const RunResult result = run(
+      loaded->scenario, 1, {.log = listen, .log_level = LogLevel::debug, .log_node = "harness"});
+  EXPECT_TRUE(result.passed());
+  EXPECT_EQ(result.totals.records.acked, 400);
+  EXPECT_THAT(said,
+              testing::IsSupersetOf({"creating a topic: answered", "deleting a topic: answered",
+                                     "resetting offsets: answered"}));
 }
 
 TEST(Probes, DoNotChangeARun) {

@@ -65,6 +65,19 @@ TEST(Damage, BelowTheRecoveryPointOutlivesARestartButNotTheReadThatMeetsIt) {
   EXPECT_FALSE(node.store->clean_shutdown_epoch().valid());
 }
 
+TEST(Damage, ThatIsCutAwayIsKeptWithAllThatFollowsIt) {
+  AgedLog node({.segment_bytes = 9000});
+  node.rot(2, 100);
+  EXPECT_FALSE(node.share_from(6));
+  node.reopen();
+  EXPECT_EQ(node.log().end_offset(), Offset(6));
+
+  std::size_t kept = 0;
+  for (const std::string& file : node.files(".damaged"))
+    kept += node.machine().read_file(file)->size();
+  EXPECT_EQ(kept, 10 * node.batch_size());
+}
+
 TEST(Damage, ThatRecoveryMeetsAfterACleanStopMakesTheStopUnclean) {
   AgedLog node;
   node.close();

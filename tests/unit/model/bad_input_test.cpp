@@ -60,6 +60,11 @@ TEST(BadInput, AimsAndPerturbations) {
   });
 }
 
+TEST(BadInput, AnAdminKeepsItsNamesToItself) {
+  EXPECT_THAT(refusal(R"({"topics": {"faultline-admin-1": {}}, "admin": {}})"),
+              HasSubstr("admin: it needs the names"));
+}
+
 TEST(BadInput, Misspellings) {
   expect_refused_changes({
       {"faults.0.kind=kil", R"(did you mean "kill"?)"},
