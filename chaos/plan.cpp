@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 
 #include "chaos/budget.hpp"
 #include "core/runtime/random.hpp"
@@ -23,11 +24,6 @@ constexpr double share_past_the_session = 1.0 / 3;
 
 /// Most faults are for the brokers, however many clients there are.
 constexpr Tier weighted_tiers[] = {Tier::brokers, Tier::brokers, Tier::zookeepers, Tier::clients};
-
-constexpr MomentKind aimed_at[] = {
-    MomentKind::leader_change, MomentKind::isr_proposal,        MomentKind::isr_change,
-    MomentKind::rebalance,     MomentKind::broker_registration, MomentKind::zookeeper_sync,
-    MomentKind::disk_sync};
 
 template <class Range>
 auto pick(const Range& choices, Random& random) {
@@ -140,39 +136,71 @@ void count_against(Budget& budget, const Fault& fault, const Scenario& scenario)
   }
 }
 
-std::vector<Fault> draw_faults(const Scenario& scenario, Random random) {
-  const scenario::Chaos& chaos = *scenario.chaos;
-  const std::vector<Target> pool = one_by_one(chaos.targets, scenario);
-  Budget budget(chaos.max_down);
-  for (const Fault& fault : scenario.faults) count_against(budget, fault, scenario);
-
-  std::vector<Fault> faults;
-  for (Duration time = draw_gap(chaos.every, random);
-       whole_millis(time) + shortest_fault <= scenario.duration;
-       time += draw_gap(chaos.every, random)) {
-    Fault fault{.at = whole_millis(time), .kind = pick(chaos.kinds, random)};
-    const Duration length = draw_length(scenario.cluster.broker.zookeeper_session_timeout, random);
-    fault.lasts = is_instant(fault.kind) ? shortest_fault : length;
-    if (chaos.aimed > 0 && random.chance(*chaos.aimed)) {
-      fault.on = {pick(aimed_at, random)};
-      fault.within = chaos.every;
-    }
-    budget.advance_to(fault.at);
-    const auto target = draw_target(fault, pool, budget, random);
-    if (!target) continue;
-    fault.targets = {*target};
-    draw_values(fault, scenario, random);
-    count_against(budget, fault, scenario);
-    faults.push_back(std::move(fault));
-  }
-  return faults;
+/// What tends to happen when `fault` heals.
+std::optional<MomentKind> draw_aftermath(const Fault& fault, Random& random) {
+  using enum MomentKind;
+  constexpr MomentKind on_brokers[] = {broker_registration, isr_proposal, isr_change, disk_sync};
+  const Target& target = fault.targets[0];
+  if (tier_of(target) == Tier::brokers) return pick(on_brokers, random);
+  if (tier_of(target) == Tier::zookeepers) return zookeeper_sync;
+  return target.kind == TargetKind::consumer ? std::optional(rebalance) : std::nullopt;
 }
+
+class Planner {
+ public:
+  Planner(const Scenario& scenario, Random random) : scenario_(scenario), random_(random) {
+    for (const Fault& fault : scenario.faults) count_against(budget_, fault, scenario);
+  }
+
+  std::vector<Fault> draw() && {
+    for (Duration time = draw_gap(chaos_.every, random_); has_room(whole_millis(time));
+         time += draw_gap(chaos_.every, random_)) {
+      budget_.advance_to(whole_millis(time));
+      const Fault* fault = add({.at = whole_millis(time)});
+      if (fault != nullptr && chaos_.aimed > 0 && random_.chance(*chaos_.aimed)) follow_up(*fault);
+    }
+    std::vector<Fault> faults;
+    for (auto& [at, fault] : by_time_) faults.push_back(std::move(fault));
+    return faults;
+  }
+
+ private:
+  bool has_room(Duration at) const { return at + shortest_fault <= scenario_.duration; }
+
+  void follow_up(const Fault& first) {
+    const Duration healed = latest_end(first) + 1ms;
+    const auto moment = draw_aftermath(first, random_);
+    if (moment && has_room(healed))
+      add({.at = healed, .on = scenario::Moment{*moment}, .within = session_timeout_});
+  }
+
+  /// Completes `fault`. Null if the budget leaves it no target.
+  const Fault* add(Fault fault) {
+    fault.kind = pick(chaos_.kinds, random_);
+    const Duration length = draw_length(session_timeout_, random_);
+    fault.lasts = is_instant(fault.kind) ? shortest_fault : length;
+    const auto target = draw_target(fault, pool_, budget_, random_);
+    if (!target) return nullptr;
+    fault.targets = {*target};
+    draw_values(fault, scenario_, random_);
+    count_against(budget_, fault, scenario_);
+    return &by_time_.emplace(fault.at, fault)->second;
+  }
+
+  const Scenario& scenario_;
+  const scenario::Chaos& chaos_ = *scenario_.chaos;
+  const Duration session_timeout_ = scenario_.cluster.broker.zookeeper_session_timeout;
+  const std::vector<Target> pool_ = one_by_one(chaos_.targets, scenario_);
+  Budget budget_{chaos_.max_down};
+  Random random_;
+  std::multimap<Duration, Fault> by_time_;
+};
 
 }  // namespace
 
 Scenario plan_faults(Scenario scenario, std::uint64_t seed) {
   if (!scenario.chaos) return scenario;
-  const std::vector<Fault> drawn = draw_faults(scenario, Random(seed).stream("chaos"));
+  const std::vector<Fault> drawn = Planner(scenario, Random(seed).stream("chaos")).draw();
   const std::vector<Fault> listed = std::exchange(scenario.faults, {});
   std::ranges::merge(listed, drawn, std::back_inserter(scenario.faults), {}, &Fault::at,
                      &Fault::at);

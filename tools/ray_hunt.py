@@ -6,6 +6,7 @@ Options after -- go to each hunt: --defect, --set, --shrink-runs and the like.
 
 import argparse
 import contextlib
+import itertools
 import json
 import re
 import subprocess
@@ -80,6 +81,14 @@ def hunt_batches(job: Job, seeds: range, size: int) -> Iterator[Shard]:
             print(f"{total - len(pending)} of {total} batches", end="\r", file=sys.stderr)
 
 
+def save(path: Path, content: bytes) -> None:
+    """Keeps what was there, as `hunt` does: it may be a repro that someone has edited."""
+    if path.exists() and path.read_bytes() != content:
+        names = (Path(f"{path}.{number}") for number in itertools.count(1))
+        path.rename(next(name for name in names if not name.exists()))
+    path.write_bytes(content)
+
+
 def merge(program: str, shards: list[Shard], out: Path, options: list[str]) -> int:
     """Prints the merged result, and writes the repros that it names to `out`."""
     repros = {}
@@ -96,7 +105,7 @@ def merge(program: str, shards: list[Shard], out: Path, options: list[str]) -> i
         for failure in json.loads(merged)["failures"] if merged else []:
             if path := failure["repro"]:
                 out.mkdir(parents=True, exist_ok=True)
-                Path(path).write_bytes(repros[path])
+                save(Path(path), repros[path])
         return subprocess.run([*command, *options]).returncode
 
 

@@ -119,6 +119,7 @@ void SingleFaults::draw_values(Fault& fault, Tier tier) const {
       break;
     case FaultKind::network_partition:
       fault.from = draw_far_side(tier);
+      if (fault.from == fault.targets) fault.from = {whole(tier)};
       fault.one_way = draw::percent(20);
       break;
     case FaultKind::slow_network: fault.latency = draw::any_scale(10ms, 600ms); break;
@@ -164,17 +165,25 @@ std::vector<Fault> SingleFaults::draw_lasting_fault() const {
     const scenario::GroupSpec& group = world_.groups.back();
     const Target member{TargetKind::consumer, group.name};
     const Fault restart{.kind = stop, .targets = {member}, .lasts = 10ms};
-    Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}), .targets = {member}, .lasts = forever};
+    Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}),
+                .targets = {member},
+                .lasts = forever};
     fault.on = Moment{MomentKind::rebalance};
     const Duration heartbeat = group.settings.heartbeat_interval;
     fault.after = draw::time(heartbeat / 2, heartbeat * 3 / 2);
     if (draw::percent(15)) return {fault, restart};
-    const Fault slow_rebalance{.kind = perturb, .targets = {{TargetKind::clients}}, .lasts = 4s, .latency = heartbeat * 8, .probability = 1, .point = "consumer.assignor-is-slow"};
+    const Fault slow_rebalance{.kind = perturb,
+                               .targets = {{TargetKind::clients}},
+                               .lasts = 4s,
+                               .latency = heartbeat * 8,
+                               .probability = 1,
+                               .point = "consumer.assignor-is-slow"};
     return {fault, slow_rebalance, restart};
   }
-  Fault fault{.kind = draw::one_of({network_partition, network_partition, network_partition, pause, kill}),
-              .targets = {role(TargetKind::follower)},
-              .lasts = forever};
+  Fault fault{
+      .kind = draw::one_of({network_partition, network_partition, network_partition, pause, kill}),
+      .targets = {role(TargetKind::follower)},
+      .lasts = forever};
   fault.at = draw::time(3s, 3900ms);
   if (fault.kind == network_partition) fault.from = {role(TargetKind::leader)};
   return {fault};

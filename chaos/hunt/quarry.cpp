@@ -8,7 +8,7 @@
 namespace faultline::chaos {
 namespace {
 
-/// Of the faults drawn for a user's scenario, unless its `chaos` says otherwise.
+/// Chaos::aimed for a user's scenario that does not set it.
 constexpr double share_aimed = 0.33;
 
 /// A demonstration's violation is no find, and neither is a seed whose faults prevent it.

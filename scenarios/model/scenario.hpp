@@ -125,7 +125,7 @@ struct Chaos {
   Duration every = 15s;
   /// Brokers under a fault at once, and as many ZooKeeper servers.
   std::int32_t max_down = 1;
-  /// The share of faults that wait for a moment. None leaves it to the command.
+  /// The chance that an aimed fault follows a fault. None leaves it to the command.
   std::optional<double> aimed;
 };
 

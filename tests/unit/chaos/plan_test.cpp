@@ -87,10 +87,11 @@ TEST(PlanFaults, ReachesMaxDownAndNeverPassesIt) {
 }
 
 TEST(PlanFaults, AnAimedFaultHoldsItsPlaceWhileItWaits) {
-  Plan plan = plan_for(R"("chaos": {"kinds": ["kill", "perturb"], "aimed": 0.5})");
+  Plan plan = plan_for(R"("chaos": {"kinds": ["kill", "perturb"], "aimed": 1})");
   const auto aimed = std::ranges::count_if(plan, [](const Fault& f) { return f.on.has_value(); });
   EXPECT_GT(aimed, std::ssize(plan) / 4);
-  EXPECT_LT(aimed, std::ssize(plan) * 3 / 4);
+  EXPECT_LT(aimed, std::ssize(plan) / 2 + 1);
+  EXPECT_TRUE(std::ranges::is_sorted(plan, {}, &Fault::at));
   for (Fault& fault : plan) {
     if (fault.on) fault.lasts += fault.within;
     EXPECT_EQ(fault.point.empty(), fault.kind == FaultKind::kill);
