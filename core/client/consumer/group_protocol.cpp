@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/wire/messages/consumer_protocol.hpp"
-
 namespace faultline::client {
 
 namespace {
@@ -16,6 +14,8 @@ struct Assignor {
 };
 
 constexpr std::string_view sticky_protocol = "cooperative-sticky";
+/// An assignment's user data, which other clients ignore.
+constexpr std::string_view rejoin_request = "faultline.rejoin";
 constexpr std::array<Assignor, 3> assignors{{
     {AssignmentStrategy::range, "range", assign_range},
     {AssignmentStrategy::round_robin, "roundrobin", assign_round_robin},
@@ -83,10 +83,24 @@ std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
   });
   if (chosen == assignors.end()) return std::nullopt;
   std::vector<wire::SyncGroupRequest::Assignment> assignments;
-  for (const auto& [member_id, partitions] : chosen->assign(std::move(members), topics)) {
-    assignments.push_back({member_id, wire::encode_assignment({wire::by_topic(partitions)})});
+  const GroupAssignment granted = chosen->assign(members, topics);
+  std::set<std::string> releasing;
+  for (Subscriber& member : members) {
+    std::ranges::sort(member.owned);
+    if (!std::ranges::includes(granted.at(member.member_id), member.owned))
+      releasing.insert(member.member_id);
+  }
+  for (const auto& [member_id, partitions] : granted) {
+    wire::ConsumerAssignment assignment{wire::by_topic(partitions)};
+    if (protocol == sticky_protocol && releasing.contains(member_id))
+      assignment.user_data = Bytes::copy_of(rejoin_request);
+    assignments.push_back({member_id, wire::encode_assignment(assignment)});
   }
   return assignments;
+}
+
+bool asks_to_rejoin(const wire::ConsumerAssignment& assignment) {
+  return assignment.user_data && assignment.user_data->text() == rejoin_request;
 }
 
 }  // namespace faultline::client

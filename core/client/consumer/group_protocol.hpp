@@ -4,6 +4,7 @@
 
 #include "core/client/consumer/assignors.hpp"
 #include "core/settings/consumer_settings.hpp"
+#include "core/wire/messages/consumer_protocol.hpp"
 #include "core/wire/messages/join_group.hpp"
 #include "core/wire/messages/sync_group.hpp"
 
@@ -24,5 +25,9 @@ std::vector<Subscriber> read_subscribers(const wire::JoinGroupResponse& joined);
 /// What the leader sends in SyncGroup. None if `protocol` is not the name of a strategy.
 std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
     std::string_view protocol, std::vector<Subscriber> members, const PartitionCounts& topics);
+
+/// Whether the leader has held a partition back, and waits for this member to give it up and join
+/// again. A static member that has restarted since then has no other way to know.
+bool asks_to_rejoin(const wire::ConsumerAssignment& assignment);
 
 }  // namespace faultline::client

@@ -81,6 +81,9 @@ void Rebalancer::receive(const Bytes& assignment) {
   if (revoke([&](const TopicPartition& partition) { return !next.contains(partition); })) {
     context_.runtime.probe("consumer.revokes-cooperatively");
     membership_.request_rejoin("partitions are free to move");
+  } else if (asks_to_rejoin(*decoded)) {
+    context_.runtime.probe("consumer.rejoins-for-its-predecessor");
+    membership_.request_rejoin("its predecessor gave partitions up");
   }
 }
 
