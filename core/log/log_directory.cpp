@@ -125,8 +125,15 @@ bool LogDirectory::journal_epoch(LeaderEpoch epoch, Offset start) {
   const auto file = open_journal();
   if (!file) return false;
   journal_unsynced_ = true;
-  if (file->size() == 0) names_unsynced_ = true;
-  return storage_.check(file->append(EpochJournal::entry(epoch, start)));
+  const bool is_new = file->size() == 0;
+  if (!storage_.check(file->append(EpochJournal::entry(epoch, start)))) return false;
+  if (!is_new) return true;
+  // Batches that outlive their whole journal are taken on trust, so it does not wait for a flush.
+  // The next flush syncs both again, and hears of any error.
+  names_unsynced_ = true;
+  file->sync([](std::error_code) {}).detach();
+  storage_.disk().sync_directory(path_, [](std::error_code) {}).detach();
+  return true;
 }
 
 void LogDirectory::sync(DiskJobs& jobs) {

@@ -90,6 +90,8 @@ class Recovery {
           storage_.runtime().probe("log.epoch-journal-disagrees");
           return false;
         }
+        // Without a journal, this much still shows. Reads would refuse such a log for ever.
+        if (batch.leader_epoch() < state_.epochs.latest()) return false;
         state_.track(batch);
         return true;
       }

@@ -78,6 +78,15 @@ TEST(Damage, ThatIsCutAwayIsKeptWithAllThatFollowsIt) {
   EXPECT_EQ(kept, 10 * node.batch_size());
 }
 
+TEST(Damage, ToAnEpochIsCutAwayEvenWithoutAJournal) {
+  AgedLog node;
+  node.rot(5, wire::batch_layout::Magic::end - 2, 2);  // its epoch falls from 3 to 1
+  node.kill_and_restart();
+  ASSERT_TRUE(node.runtime().disk().open(node.files("journal")[0], OpenMode::replace));
+  node.reopen();
+  EXPECT_EQ(node.log().end_offset(), Offset(15));
+}
+
 TEST(Damage, ThatRecoveryMeetsAfterACleanStopMakesTheStopUnclean) {
   AgedLog node;
   node.close();
