@@ -61,7 +61,8 @@ Section draw_consumer_config(const char* group) {
   config.maybe(12, "auto.offset.reset", {"latest"});
   config.maybe(25, "max.poll.records", {3, 20});
   // With both, each fetch would wait its full time for one batch.
-  if (!config.maybe(15, "max.partition.fetch.bytes", {1, 500})) config.maybe(60, "fetch.min.bytes", {2000});
+  if (!config.maybe(15, "max.partition.fetch.bytes", {1, 500}))
+    config.maybe(60, "fetch.min.bytes", {2000});
   return config;
 }
 

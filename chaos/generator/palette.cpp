@@ -79,7 +79,8 @@ Plot draw_plot(Focus focus) {
   using enum Plot;
   if (focus == Focus::zookeeper) return shifting_quorum;
   if (focus == Focus::groups) return sleeping_member;
-  return draw::weighted<Plot>({{5, bad_homecoming}, {3, quick_elections}, {2, late_controller}, {1, blackout}});
+  return draw::weighted<Plot>(
+      {{5, bad_homecoming}, {3, quick_elections}, {2, late_controller}, {1, blackout}});
 }
 
 }  // namespace

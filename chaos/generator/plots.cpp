@@ -39,9 +39,11 @@ class Narrator {
       const Duration at = draw::time(session_ * 5 / 4, away);
       draw::percent(70) ? unseat_leader(at) : add(at, kill, {TargetKind::brokers}, away - at);
     }
-    aim(MomentKind::isr_proposal, add(away, network_partition, subject(), sessions(2, 3))).from = {leader()};
+    aim(MomentKind::isr_proposal, add(away, network_partition, subject(), sessions(2, 3))).from = {
+        leader()};
     const bool on_change = draw::percent(50);
-    Fault& second = aim(on_change ? MomentKind::isr_change : MomentKind::isr_proposal, unseat_leader(away));
+    Fault& second =
+        aim(on_change ? MomentKind::isr_change : MomentKind::isr_proposal, unseat_leader(away));
     if (!on_change || draw::percent(50)) second.after = draw::any_scale(20ms, 300ms);
   }
 
@@ -61,7 +63,8 @@ class Narrator {
 
   void late_controller() {
     const Duration late = draw::any_scale(40ms, session_ / 2);
-    const FaultKind kind = draw::one_of({slow_network, network_partition, network_partition, pause});
+    const FaultKind kind =
+        draw::one_of({slow_network, network_partition, network_partition, pause});
     Fault& delay = add(0s, kind, {TargetKind::controller}, kind == slow_network ? session_ : late);
     if (kind == slow_network) delay.latency = late;
     if (kind == network_partition) delay.from = {{TargetKind::zookeepers}};
@@ -90,13 +93,15 @@ class Narrator {
       Fault& outage = add(turn * step, kind, {}, turn + draw::time(10ms, turn / 4));
       outage.targets.clear();
       for (std::int32_t each = 0; each < servers / 2; ++each) {
-        outage.targets.push_back({TargetKind::zookeeper, "", 1 + (first + step * (servers / 2) + each) % servers});
+        outage.targets.push_back(
+            {TargetKind::zookeeper, "", 1 + (first + step * (servers / 2) + each) % servers});
       }
     }
     // It gives the ensemble something to write.
     add(draw::time(turn / 2, turn), expire_session, follower(), 0s);
     const FaultKind crash = draw::one_of({kill, power_loss});
-    aim(MomentKind::zookeeper_sync, add(turn, crash, subject(), draw::time(turn / 4, turn * 3 / 2)));
+    aim(MomentKind::zookeeper_sync,
+        add(turn, crash, subject(), draw::time(turn / 4, turn * 3 / 2)));
   }
 
   void sleeping_member() {
@@ -124,7 +129,8 @@ class Narrator {
 
   /// The reference lasts until the next call.
   Fault& add(Duration at, FaultKind kind, Target target, Duration lasts) {
-    return faults_.emplace_back(Fault{.at = at, .kind = kind, .targets = {std::move(target)}, .lasts = lasts});
+    return faults_.emplace_back(
+        Fault{.at = at, .kind = kind, .targets = {std::move(target)}, .lasts = lasts});
   }
 
   Fault& aim(MomentKind kind, Fault& fault) const {
@@ -134,7 +140,9 @@ class Narrator {
     return fault;
   }
 
-  Duration sessions(int least, int most) const { return draw::time(session_ * least, session_ * most); }
+  Duration sessions(int least, int most) const {
+    return draw::time(session_ * least, session_ * most);
+  }
   Target leader() const { return {TargetKind::leader, world_.topics.front().name}; }
   Target follower() const { return {TargetKind::follower, world_.topics.front().name}; }
   static Target subject() { return {TargetKind::subject}; }

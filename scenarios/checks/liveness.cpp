@@ -101,7 +101,8 @@ bool Liveness::awaits_commit(PartitionIndex partition, const ReplicaLog& log) co
   const Catalog& catalog = evidence_.catalog;
   if (catalog.topic_of(partition) != catalog.offsets_topic_index()) return true;
   // Groups commit for as long as they run, so here the newest records may always be on their way.
-  const Duration written = evidence_.replicas.written_at(partition, log.content, log.high_watermark);
+  const Duration written =
+      evidence_.replicas.written_at(partition, log.content, log.high_watermark);
   return evidence_.now() - written > evidence_.scenario.cluster.broker.replica_fetch_wait_max + 1s;
 }
 
