@@ -40,9 +40,12 @@ class Commits final : public Check {
     if (source != PositionSource::committed && source != PositionSource::no_commit) return;
     const auto read = reads_[cursor.consumer].extract(cursor.subscription);
     if (read.empty()) return;
+    const ConsumerEntry& reader = evidence_.ledger.consumer(cursor.consumer);
+    // A member that its group has left behind may be asking a coordinator that has been deposed.
+    if (reader.generation < registers_[cursor.subscription].newest.generation) return;
     judge_read(cursor.subscription, read.mapped(),
                source == PositionSource::committed ? cursor.offset : Offset(),
-               evidence_.ledger.consumer(cursor.consumer).name + " was given");
+               reader.name + " was given");
   }
 
   void commit_attempted(CommitId commit, const Cursor& cursor) override {

@@ -85,7 +85,8 @@ void Inode::rot(std::uint64_t position, std::uint8_t mask) {
   const Payload rest = content_.slice(position, size() - position);
   content_.truncate(position);
   content_.append(with_bits_flipped(rest, 0, mask));
-  if ((rot_[position] ^= mask) == 0) rot_.erase(position);
+  rot_[position] ^= mask;
+  if (rot_[position] == 0) rot_.erase(position);
 }
 
 bool Inode::rotten_within(std::uint64_t position, std::uint64_t size) const {
