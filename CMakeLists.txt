@@ -13,14 +13,26 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 include(cmake/Embed.cmake)
 
+# Within another project, only what it links is built.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 add_subdirectory(core)
 add_subdirectory(sim)
 add_subdirectory(scenarios)
 add_subdirectory(chaos)
 add_subdirectory(reports)
+add_subdirectory(tools/api)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 add_subdirectory(tools)
+include(cmake/Packaging.cmake)
 
 if(FAULTLINE_TESTS)
   enable_testing()
+  add_subdirectory(examples/cpp)
   add_subdirectory(tests)
 endif()

@@ -13,6 +13,10 @@ Tier tier_of(const Target& target) {
     case TargetKind::zookeeper:
     case TargetKind::zookeeper_leader: return Tier::zookeepers;
     case TargetKind::producer:
+    case TargetKind::pipeline:
+    case TargetKind::process:
+    case TargetKind::client:
+    case TargetKind::outside:
     case TargetKind::consumer: return Tier::clients;
     default: return Tier::brokers;
   }
@@ -41,10 +45,10 @@ std::vector<Target> single_targets(const Target& target, const scenario::Scenari
     }
   };
   switch (target.kind) {
-    case TargetKind::brokers: add_servers(TargetKind::broker, cluster.brokers); break;
+    case TargetKind::brokers: add_servers(TargetKind::broker, cluster.all_brokers()); break;
     case TargetKind::zookeepers: add_servers(TargetKind::zookeeper, cluster.zookeepers); break;
     case TargetKind::rack:
-      add_servers(TargetKind::broker, cluster.brokers);
+      add_servers(TargetKind::broker, cluster.all_brokers());
       add_servers(TargetKind::zookeeper, cluster.zookeepers);
       break;
     case TargetKind::followers:
@@ -54,7 +58,10 @@ std::vector<Target> single_targets(const Target& target, const scenario::Scenari
     case TargetKind::clients:
       for (const auto& spec : scenario.producers)
         singles.push_back({TargetKind::producer, spec.name});
-      for (const auto& spec : scenario.groups) singles.push_back({TargetKind::consumer, spec.name});
+      for (const auto& spec : scenario.groups) singles.push_back(spec.member());
+      for (const auto& spec : scenario.processes)
+        singles.push_back({TargetKind::process, spec.name});
+      if (scenario.served) singles.push_back({TargetKind::outside});
       break;
     default: singles.push_back(target);
   }

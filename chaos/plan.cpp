@@ -7,6 +7,7 @@
 #include "chaos/budget.hpp"
 #include "core/runtime/random.hpp"
 #include "scenarios/cluster/layout.hpp"
+#include "scenarios/model/replies.hpp"
 
 namespace faultline::chaos {
 namespace {
@@ -67,12 +68,28 @@ std::vector<Target> draw_other_side(Tier tier, const Scenario& scenario, Random&
   if (tier == Tier::brokers) {
     sides.insert(sides.end(), {{zookeepers}, {brokers, zookeepers}});
     if (scenario.cluster.brokers > 1) sides.push_back({brokers});
-    if (!scenario.producers.empty()) sides.push_back({{TargetKind::clients}});
+    if (!scenario.producers.empty() || !scenario.processes.empty())
+      sides.push_back({{TargetKind::clients}});
   } else if (tier == Tier::zookeepers) {
     sides.push_back({brokers});
     if (scenario.cluster.zookeepers > 1) sides.push_back({zookeepers});
   }
   return pick(sides, random);
+}
+
+/// A few replies to writes or commits, and an error that a broker could well have given.
+void draw_replies(Fault& fault, Random& random) {
+  using enum wire::ErrorCode;
+  constexpr wire::ErrorCode to_writes[] = {not_leader_or_follower, not_enough_replicas,
+                                           request_timed_out};
+  constexpr wire::ErrorCode to_commits[] = {not_coordinator, coordinator_load_in_progress};
+  const TargetKind target = fault.targets[0].kind;
+  const bool commits =
+      target == TargetKind::consumer || (target != TargetKind::producer && random.chance(0.25));
+  fault.api = commits ? wire::ApiKey::offset_commit : wire::ApiKey::produce;
+  fault.count = static_cast<std::int32_t>(1 + random.below(3));
+  if (fault.kind == FaultKind::drop_response) return;
+  fault.error = commits ? pick(to_commits, random) : pick(to_writes, random);
 }
 
 void draw_values(Fault& fault, const Scenario& scenario, Random& random) {
@@ -95,6 +112,8 @@ void draw_values(Fault& fault, const Scenario& scenario, Random& random) {
       fault.probability = static_cast<double>(1 + random.below(10)) / 10;
       fault.latency = draw_any_scale(10ms, 2s, random);
       break;
+    case FaultKind::drop_response:
+    case FaultKind::error_response: draw_replies(fault, random); break;
     default: break;
   }
 }
@@ -143,7 +162,7 @@ std::optional<MomentKind> draw_aftermath(const Fault& fault, Random& random) {
   const Target& target = fault.targets[0];
   if (tier_of(target) == Tier::brokers) return pick(on_brokers, random);
   if (tier_of(target) == Tier::zookeepers) return zookeeper_sync;
-  return target.kind == TargetKind::consumer ? std::optional(rebalance) : std::nullopt;
+  return target.kind == TargetKind::producer ? std::nullopt : std::optional(rebalance);
 }
 
 class Planner {

@@ -1,14 +1,10 @@
-# The libraries that the program needs. The tests find their own.
+# The libraries that the modules need. The program and the tests find their own.
 
 find_package(Boost 1.81 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(rapidcheck REQUIRED)
-find_package(PkgConfig REQUIRED)
+include(cmake/LinkedLibraries.cmake)
 
-pkg_check_modules(Checksum REQUIRED IMPORTED_TARGET libisal)
-pkg_check_modules(Compression REQUIRED IMPORTED_TARGET zlib snappy liblz4 libzstd)
-pkg_check_modules(XxHash REQUIRED IMPORTED_TARGET libxxhash)
+if(PROJECT_IS_TOP_LEVEL)
+  find_file(FAULTLINE_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+            DOC "Chart.js 3, which pages embed")
+endif()

@@ -1,9 +1,9 @@
-# faultline_embed(TARGET PATTERN)
+# faultline_embed(TARGET PATTERN...)
 #
 # Lets TARGET include "embedded_files.inc", which holds {"NAME", "TEXT"}, for each text file that
-# matches PATTERN, in order of name. Editing one of the files rebuilds the target.
-function(faultline_embed target pattern)
-  file(GLOB files CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${pattern}")
+# matches a PATTERN, in order of name. Editing one of the files rebuilds the target.
+function(faultline_embed target)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   set(entries "")
   foreach(file IN LISTS files)

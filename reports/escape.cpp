@@ -73,6 +73,19 @@ std::string xml_text(std::string_view text) {
   return out;
 }
 
+std::string csv_text(std::string_view text) {
+  std::string field = terminal_text(text);
+  const std::size_t first = field.find_first_not_of(' ');
+  const bool is_number = field.find_first_not_of("0123456789.", 1) == std::string::npos;
+  const bool is_formula = first != std::string::npos && field.find_first_of("=+-@") == first;
+  if (is_formula && !(field[0] == '-' && is_number)) field.insert(0, "'");
+  // Some spreadsheets split fields at semicolons.
+  if (field.find_first_of(",;\"") == std::string::npos) return field;
+  std::string quoted = "\"";
+  for (const char letter : field) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
 std::string terminal_text(std::string_view text) {
   std::string out;
   while (!text.empty()) {

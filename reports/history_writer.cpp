@@ -2,12 +2,30 @@
 
 #include <ostream>
 
+#include "core/settings/names.hpp"
 #include "reports/escape.hpp"
 
 namespace faultline::report {
+namespace {
+
+constexpr Named<scenario::Transaction::Stage> transaction_ops[] = {
+    {"txn_begin", scenario::Transaction::Stage::open},
+    {"txn_ask_commit", scenario::Transaction::Stage::in_doubt},
+    {"txn_committed", scenario::Transaction::Stage::committed},
+    {"txn_aborted", scenario::Transaction::Stage::aborted},
+};
+
+constexpr Named<scenario::Fate> final_ops[] = {
+    {"final", scenario::Fate::committed},
+    {"final_aborted", scenario::Fate::aborted},
+    {"final_open", scenario::Fate::open},
+};
+
+}  // namespace
 
 void HistoryWriter::send(Duration at, scenario::RecordId id, std::string_view producer,
-                         std::int64_t sequence, std::string_view topic, scenario::KeyNumber key) {
+                         std::int64_t sequence, std::string_view topic, scenario::KeyNumber key,
+                         bool tombstone) {
   begin_line("send");
   add_number("t_ms", to_millis(at));
   add_number("id", id.value);
@@ -19,6 +37,25 @@ void HistoryWriter::send(Duration at, scenario::RecordId id, std::string_view pr
   } else {
     line_ += R"(,"key":null)";
   }
+  if (tombstone) line_ += R"(,"tombstone":true)";
+  end_line();
+}
+
+void HistoryWriter::forward(Duration at, scenario::RecordId id, scenario::RecordId input,
+                            const scenario::RecordPlace& place) {
+  begin_line("forward");
+  add_number("t_ms", to_millis(at));
+  add_number("id", id.value);
+  add_number("input", input.value);
+  add_place(place);
+  end_line();
+}
+
+void HistoryWriter::transaction(Duration at, std::string_view producer,
+                                scenario::Transaction::Stage stage) {
+  begin_line(name_in(transaction_ops, stage));
+  add_number("t_ms", to_millis(at));
+  add_text("producer", producer);
   end_line();
 }
 
@@ -66,8 +103,9 @@ void HistoryWriter::final_start(const scenario::RecordPlace& place) {
   end_line();
 }
 
-void HistoryWriter::final_record(scenario::RecordId id, const scenario::RecordPlace& place) {
-  begin_line("final");
+void HistoryWriter::final_record(scenario::RecordId id, const scenario::RecordPlace& place,
+                                 scenario::Fate fate) {
+  begin_line(name_in(final_ops, fate));
   add_number("id", id.value);
   add_place(place);
   end_line();

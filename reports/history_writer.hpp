@@ -14,7 +14,11 @@ class HistoryWriter final : public scenario::HistorySink {
   explicit HistoryWriter(std::ostream& out) : out_(out) {}
 
   void send(Duration at, scenario::RecordId id, std::string_view producer, std::int64_t sequence,
-            std::string_view topic, scenario::KeyNumber key) override;
+            std::string_view topic, scenario::KeyNumber key, bool tombstone) override;
+  void forward(Duration at, scenario::RecordId id, scenario::RecordId input,
+               const scenario::RecordPlace& place) override;
+  void transaction(Duration at, std::string_view producer,
+                   scenario::Transaction::Stage stage) override;
   void ack(Duration at, scenario::RecordId id, const scenario::RecordPlace& place) override;
   void fail(Duration at, scenario::RecordId id, const scenario::RecordPlace& place,
             std::string_view error) override;
@@ -22,7 +26,8 @@ class HistoryWriter final : public scenario::HistorySink {
             const scenario::RecordPlace& place) override;
   void commit(Duration at, std::string_view group, const scenario::RecordPlace& place) override;
   void final_start(const scenario::RecordPlace& place) override;
-  void final_record(scenario::RecordId id, const scenario::RecordPlace& place) override;
+  void final_record(scenario::RecordId id, const scenario::RecordPlace& place,
+                    scenario::Fate fate) override;
 
  private:
   void begin_line(std::string_view op);

@@ -16,7 +16,8 @@ using scenario::Input;
 constexpr std::uint64_t most_runs_in_a_shard = 1'000'000'000;
 
 constexpr Named<scenario::Cause> causes[] = {{"bug", scenario::Cause::bug},
-                                             {"settings", scenario::Cause::settings}};
+                                             {"settings", scenario::Cause::settings},
+                                             {"application", scenario::Cause::application}};
 
 std::uint64_t count_under(const Input& object, std::string_view key) {
   return object.required(key).whole_number(0, UINT64_MAX);

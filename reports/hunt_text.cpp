@@ -2,6 +2,7 @@
 
 #include "reports/escape.hpp"
 #include "reports/hunt.hpp"
+#include "reports/hunt_parts.hpp"
 #include "reports/replay.hpp"
 #include "reports/text_parts.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -18,26 +19,6 @@ std::string figure(std::uint64_t number) {
 
 std::string counted(std::uint64_t number, std::string_view noun) {
   return scenario::count_of(static_cast<std::int64_t>(number), noun);
-}
-
-std::string subject_text(const chaos::HuntTerms& terms) {
-  return (terms.scenario.empty() ? "generated scenarios" : terminal_text(terms.scenario)) +
-         (terms.defect.empty() ? "" : " with the defect " + terminal_text(terms.defect));
-}
-
-std::string shrinking_text(const Failure& failure) {
-  if (failure.shrink_runs == 0) return counted(failure.faults_after, "fault") + ", not shrunk";
-  return fmt::format("{} of {} left after {}", figure(failure.faults_after),
-                     counted(failure.faults_before, "fault"), counted(failure.shrink_runs, "run"));
-}
-
-std::string failed_seeds_text(const Failure& failure) {
-  constexpr std::size_t most_shown = 8;
-  std::string text;
-  for (std::size_t index = 0; index < std::min(failure.seeds.size(), most_shown); ++index) {
-    text += fmt::format("{}{}", index > 0 ? ", " : "", failure.seeds[index]);
-  }
-  return failure.count > most_shown ? text + ", ..." : text;
 }
 
 std::string seeds_text(const HuntResult& hunt) {
@@ -68,10 +49,50 @@ std::string wrapped_rows(std::string_view label, const std::vector<std::string>&
   return text;
 }
 
-std::string hunt_figures_text(const HuntResult& hunt, Colour colour) {
+std::string missed_probes_text(const HuntResult& hunt, Colour colour) {
+  std::vector<std::string> missed = hunt.probes_never_reached();
+  constexpr std::size_t most_named = 24;
+  if (const std::size_t count = missed.size(); count > most_named) {
+    missed.resize(most_named);
+    missed.push_back(fmt::format("and {} more, which --json lists", count - most_named));
+  }
+  return wrapped_rows("not reached", missed, colour);
+}
+
+}  // namespace
+
+std::string subject_text(const chaos::HuntTerms& terms) {
+  return (terms.scenario.empty() ? "generated scenarios" : terminal_text(terms.scenario)) +
+         (terms.defect.empty() ? "" : " with the defect " + terminal_text(terms.defect));
+}
+
+std::string shrinking_text(const Failure& failure) {
+  if (failure.shrink_runs == 0) return counted(failure.faults_after, "fault") + ", not shrunk";
+  return fmt::format("{} of {} left after {}", figure(failure.faults_after),
+                     counted(failure.faults_before, "fault"), counted(failure.shrink_runs, "run"));
+}
+
+std::string failed_seeds_text(const Failure& failure) {
+  constexpr std::size_t most_shown = 8;
   std::string text;
-  const auto row = [&](std::string_view label, const std::string& value) {
-    text += row_text(label, value, colour);
+  for (std::size_t index = 0; index < std::min(failure.seeds.size(), most_shown); ++index) {
+    text += fmt::format("{}{}", index > 0 ? ", " : "", failure.seeds[index]);
+  }
+  return failure.count > most_shown ? text + ", ..." : text;
+}
+
+std::string outcome_text(const HuntResult& hunt) {
+  const std::string all = counted(hunt.seeds.size(), "run");
+  if (hunt.failures.empty()) return all + " passed";
+  return fmt::format("{} of {} failed, in {}", figure(hunt.failed_runs()), all,
+                     counted(hunt.failures.size(), "way"));
+}
+
+std::vector<Fact> facts_of(const HuntResult& hunt) {
+  std::vector<Fact> facts;
+  if (hunt.seeds.size() == 0) return facts;
+  const auto row = [&](const char* label, std::string value) {
+    facts.push_back({label, std::move(value)});
   };
   row("seeds", seeds_text(hunt));
   if (const auto seeds = hunt.seeds_to_first_find()) {
@@ -86,18 +107,11 @@ std::string hunt_figures_text(const HuntResult& hunt, Colour colour) {
                                scenario::duration_text(hunt.timing.cpu / finished)));
   row("traces", fmt::format("digest {:016x}; {} run twice", hunt.trace_digest,
                             counted(hunt.rechecked, "seed")));
-  std::vector<std::string> missed = hunt.probes_never_reached();
   row("probes",
-      fmt::format("{} of {} reached", hunt.probes.size() - missed.size(), hunt.probes.size()));
-  constexpr std::size_t most_named = 24;
-  if (const std::size_t count = missed.size(); count > most_named) {
-    missed.resize(most_named);
-    missed.push_back(fmt::format("and {} more, which --json lists", count - most_named));
-  }
-  return text + wrapped_rows("not reached", missed, colour);
+      fmt::format("{} of {} reached", hunt.probes.size() - hunt.probes_never_reached().size(),
+                  hunt.probes.size()));
+  return facts;
 }
-
-}  // namespace
 
 std::string failure_text(const Failure& failure, const chaos::HuntTerms& terms, Colour colour) {
   std::string text = fmt::format("{} seed {} of {}\n", verdict_text(false, colour),
@@ -114,21 +128,16 @@ std::string failure_text(const Failure& failure, const chaos::HuntTerms& terms, 
 }
 
 std::string hunt_summary_text(const HuntResult& hunt, Colour colour) {
-  const std::uint64_t runs = hunt.seeds.size();
-  const std::string all = counted(runs, "run");
-  const std::string outcome =
-      hunt.failures.empty() ? all + " passed"
-                            : fmt::format("{} of {} failed, in {}", figure(hunt.failed_runs()), all,
-                                          counted(hunt.failures.size(), "way"));
   std::string text = fmt::format("{} {}  ({})\n", verdict_text(hunt.failures.empty(), colour),
-                                 outcome, subject_text(hunt.terms));
+                                 outcome_text(hunt), subject_text(hunt.terms));
   for (const Failure& failure : hunt.failures) {
     text += row_text(counted(failure.count, "seed"),
                      fmt::format("{}: {}", terminal_text(kind_of(failure.violation)),
                                  failed_seeds_text(failure)),
                      colour);
   }
-  return runs == 0 ? text : text + hunt_figures_text(hunt, colour);
+  if (hunt.seeds.size() == 0) return text;
+  return text + facts_text(facts_of(hunt), colour) + missed_probes_text(hunt, colour);
 }
 
 }  // namespace faultline::report

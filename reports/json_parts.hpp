@@ -22,6 +22,7 @@ const char* verdict_word(bool passed);
 Json nullable(const std::string& text);
 
 Json violation_json(const scenario::Violation& violation);
+Json load_json(const scenario::Load& load);
 Json run_json(const scenario::RunResult& run);
 
 }  // namespace faultline::report

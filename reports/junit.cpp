@@ -68,7 +68,8 @@ std::string suites_xml(std::span<const TestSuite> suites) {
 TestCase test_case_of(const scenario::RunResult& run) {
   const auto first = std::ranges::find(run.violations, scenario::Expectation::none,
                                        &scenario::Violation::expectation);
-  return {fmt::format("seed {}", run.seed), run.simulation.cpu, run_text(run),
+  return {fmt::format("seed {}", run.seed),
+          run.real ? run.simulation.simulated : run.simulation.cpu, run_text(run),
           first == run.violations.end() ? nullptr : &*first};
 }
 

@@ -27,9 +27,14 @@ std::string shell_path(const std::string& path) {
 }  // namespace
 
 std::string replay_command(const scenario::RunResult& run) {
-  std::string command = fmt::format("faultline run {} --seed {}", shell_path(run.source), run.seed);
+  if (!run.recording.empty()) return "faultline replay " + shell_path(run.recording);
+  std::string command = fmt::format("faultline {} {} --seed {}", run.served ? "serve" : "run",
+                                    shell_path(run.source), run.seed);
+  if (run.real) command += " --real";
   if (!run.defect.empty()) command += " --defect " + run.defect;
   for (const std::string& setting : run.overrides) command += " --set " + shell_word(setting);
+  // Only a recording repeats what outside clients did, so this is the way to one.
+  if (run.served) command += " --record run.rec --port 0 -- COMMAND...";
   return command;
 }
 

@@ -19,6 +19,15 @@ constexpr Named<HashMatch> hash_matches[] = {
     {"not-compared", HashMatch::not_compared},
 };
 
+/// A recording can be neither edited nor run.
+const char* advice_on_mismatch(const scenario::RunResult& run) {
+  if (run.served) return "If the program's source has not been changed";
+  return "If the file or the program's source has been changed, delete \"trace_hash\" from the "
+         "file, or use `faultline run`.\nIf not";
+}
+
+}  // namespace
+
 std::string match_text(const Rerun& rerun, Colour colour) {
   const scenario::Stamp stamp = rerun.stamp.value_or(scenario::Stamp());
   const auto note = [&](const std::string& text, std::string_view paint) {
@@ -30,9 +39,8 @@ std::string match_text(const Rerun& rerun, Colour colour) {
       return note(fmt::format("The trace hash differs from the file's, {:016x}, within version {}",
                               stamp.trace_hash, stamp.version),
                   style::bad) +
-             "If the file or the program's source has been changed, delete \"trace_hash\" from the "
-             "file, or use `faultline run`.\nIf not, this is a bug in Faultline: please report it "
-             "with the file\n";
+             advice_on_mismatch(*rerun.result) +
+             ", this is a bug in Faultline: please report it with the file\n";
     case HashMatch::other_version:
       return note(fmt::format("The trace hash differs, as it may: the file is from version {}, and "
                               "this is {}",
@@ -46,8 +54,6 @@ std::string match_text(const Rerun& rerun, Colour colour) {
   }
   return note("The run stops here, so it has no verdict and no trace hash", style::faint);
 }
-
-}  // namespace
 
 HashMatch match_of(const Rerun& rerun) {
   if (!rerun.result) return HashMatch::not_compared;

@@ -31,6 +31,8 @@ enum class HashMatch : std::uint8_t {
 };
 
 HashMatch match_of(const Rerun& rerun);
+/// The same in words, as whole lines.
+std::string match_text(const Rerun& rerun, Colour colour = Colour::off);
 
 std::string rerun_text(const Rerun& rerun, Colour colour = Colour::off);
 /// The document of `run --json`, with `hash` and any `state`.

@@ -46,7 +46,7 @@ std::string replicas_table(const BrokerState& broker, Colour colour) {
   };
   std::string rows;
   for (const ReplicaState& replica : broker.replicas) {
-    if (replica.topic == offsets_topic && replica.end == Offset(0)) continue;
+    if (is_internal_topic(replica.topic) && replica.end == Offset(0)) continue;
     std::string isr;
     for (const BrokerId member : replica.isr) isr += (isr.empty() ? "" : ",") + id_text(member);
     rows +=

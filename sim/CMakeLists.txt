@@ -1,1 +1,1 @@
-faultline_module(sim . USES runtime LIBRARIES PkgConfig::XxHash)
+faultline_module(sim . USES runtime LIBRARIES PkgConfig::FaultlineXxHash)

@@ -11,6 +11,21 @@ Machine::~Machine() = default;
 
 const std::string& Machine::name() const { return hardware_->host.name; }
 
+Usage Machine::usage() const {
+  const Time now = hardware_->scheduler.now();
+  const Host& host = hardware_->host;
+  return {.work = hardware_->processor.work,
+          .cpu = hardware_->processor.busy,
+          .disk = hardware_->volume.drive_busy(),
+          .sending = host.sending.busy_by(now),
+          .receiving = host.receiving.busy_by(now),
+          .bytes_appended = hardware_->volume.bytes_appended()};
+}
+
+bool Machine::refuses(std::uint16_t port) const {
+  return hardware_->host.powered && !hardware_->host.ports.contains(port);
+}
+
 Process& Machine::add_process(std::string name, ProcessOptions options) {
   return *processes_.emplace_back(
       std::make_unique<Process>(*hardware_, std::move(name), std::move(options)));

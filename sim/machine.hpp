@@ -8,6 +8,7 @@
 #include "sim/fault.hpp"
 #include "sim/process.hpp"
 #include "sim/profiles.hpp"
+#include "sim/usage.hpp"
 
 namespace faultline::sim {
 
@@ -21,6 +22,10 @@ class Machine {
 
   /// Also its host name.
   const std::string& name() const;
+  Usage usage() const;
+
+  /// Whether a connection to `port` would be refused, as opposed to accepted or met with silence.
+  bool refuses(std::uint16_t port) const;
 
   /// The process does not run until it is started.
   Process& add_process(std::string name, ProcessOptions options = {});

@@ -37,6 +37,9 @@ struct ProcessOptions {
   std::function<void(std::string_view name)> on_probe;
   /// Hears that a sync has been asked for.
   std::function<void()> on_sync;
+  /// Gives the process a connection in place of each one that it makes.
+  std::function<std::unique_ptr<Connection>(const Endpoint& peer, std::unique_ptr<Connection>)>
+      on_connect;
   /// Called once the service is destroyed, however it ended. It may start the process again.
   std::function<void(const Exit&)> on_exit;
 };

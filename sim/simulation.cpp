@@ -32,8 +32,12 @@ void Simulation::shut_down() {
 
 Machine& Simulation::add_machine(const std::string& name, const MachineProfile& profile) {
   const Random stream = random_.stream("machines").stream(name);
-  auto hardware = std::make_unique<Hardware>(*fabric_, name, profile, stream);
+  auto hardware = std::make_unique<Hardware>(*fabric_, name, profile, shared_.get(), stream);
   return *machines_.emplace_back(std::make_unique<Machine>(std::move(hardware)));
+}
+
+void Simulation::share(const SharedHost& host) {
+  shared_ = std::make_unique<HostHardware>(RunQueue(host));
 }
 
 Machines Simulation::machines() const {
@@ -64,6 +68,12 @@ bool Simulation::run_until(const std::function<bool()>& done, Duration limit) {
     if (!scheduler_->step(end)) return done();
   }
   return true;
+}
+
+Duration Simulation::next_event() const { return scheduler_->next_time(); }
+
+void Simulation::forward(const Endpoint& alias, const Endpoint& target) {
+  fabric_->forward(alias, target);
 }
 
 Fault Simulation::partition(const Machines& some, const Machines& others) {
@@ -102,6 +112,10 @@ void Simulation::watch(StepWatcher watcher) { scheduler_->watch(std::move(watche
 std::uint64_t Simulation::events() const { return scheduler_->events(); }
 
 std::uint64_t Simulation::messages() const { return fabric_->messages(); }
+
+std::uint64_t Simulation::bytes_sent() const { return fabric_->bytes_sent(); }
+
+std::uint64_t Simulation::cross_rack_bytes() const { return fabric_->cross_rack_bytes(); }
 
 std::uint64_t Simulation::trace_hash() const { return scheduler_->trace().hash(); }
 

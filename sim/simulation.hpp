@@ -12,6 +12,7 @@
 namespace faultline::sim {
 
 class Fabric;
+struct HostHardware;
 class Link;
 class Scheduler;
 class TimerQueue;
@@ -36,6 +37,8 @@ class Simulation {
   ~Simulation();
 
   Machine& add_machine(const std::string& name, const MachineProfile& profile = {});
+  /// The machines that are added from now on are its guests. Call it once.
+  void share(const SharedHost& host);
   Machines machines() const;
 
   /// True time since the simulation began.
@@ -49,8 +52,13 @@ class Simulation {
   void run_for(Duration duration);
   /// Asks `done` after every event. False if `limit` passed first.
   bool run_until(const std::function<bool()>& done, Duration limit = 60s);
+  /// When the next event is due, or `forever`.
+  Duration next_event() const;
   /// Destroys every service and timer without telling anyone, as the destructor does.
   void shut_down();
+
+  /// A connection to `alias`, from any machine, goes to `target`.
+  void forward(const Endpoint& alias, const Endpoint& target);
 
   // Network faults act between each machine of one set and each of the other. The sets may
   // overlap: a machine always reaches itself.
@@ -69,6 +77,9 @@ class Simulation {
   std::uint64_t events() const;
   /// Calls of Connection::send whose bytes have reached the peer's machine.
   std::uint64_t messages() const;
+  std::uint64_t bytes_sent() const;
+  /// Sent from a machine in one rack to one in another.
+  std::uint64_t cross_rack_bytes() const;
   /// Covers the time of every event so far, and every byte sent or written.
   std::uint64_t trace_hash() const;
 
@@ -80,6 +91,7 @@ class Simulation {
   std::unique_ptr<Scheduler> scheduler_;
   std::unique_ptr<Fabric> fabric_;
   std::unique_ptr<TimerQueue> timers_;
+  std::unique_ptr<HostHardware> shared_;
   std::vector<std::unique_ptr<Machine>> machines_;
 };
 

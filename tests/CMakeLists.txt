@@ -36,13 +36,22 @@ faultline_suite(group USES group sim)
 faultline_suite(replication USES replication sim)
 faultline_suite(controller USES controller)
 faultline_suite(broker USES broker sim)
+faultline_suite(transaction USES broker sim)
 faultline_suite(model USES model library)
 faultline_suite(workload USES workload sim)
 faultline_suite(checks USES checks)
 faultline_suite(cluster USES cluster chaos)
+faultline_suite(guests USES cluster chaos)
+faultline_suite(day USES workload broker sim)
+set_tests_properties(day PROPERTIES LABELS slow TIMEOUT 3600)
 faultline_suite(chaos USES chaos)
 faultline_suite(hunt USES hunt reports)
-faultline_suite(reports USES reports LIBRARIES nlohmann_json::nlohmann_json)
+faultline_suite(real USES calibration)
+faultline_suite(compare USES compare)
+faultline_suite(serve USES serve)
+faultline_suite(reports USES html LIBRARIES nlohmann_json::nlohmann_json)
+faultline_suite(api LIBRARIES Faultline::Faultline)
+target_include_directories(api_tests PRIVATE "${PROJECT_SOURCE_DIR}")
 
 if(FAULTLINE_SANITIZE)
   # UBSan opens a pipe to check an object's type, and reports the object if it cannot.
@@ -53,11 +62,19 @@ add_subdirectory(fuzz)
 faultline_suite(fuzz USES fuzz)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-foreach(name IN ITEMS cli hunt_commands repros)
+foreach(name IN ITEMS cli compare_command hunt_commands pages real_run real_run_slow repros)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/${name}_test.py")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 endforeach()
+
+foreach(name IN ITEMS serve_command serve_control serve_gateway serve_recording)
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scenario/serve/${name}_test.py")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+endforeach()
+
+set_tests_properties(real_run_slow PROPERTIES LABELS slow RUN_SERIAL ON)
 
 add_test(NAME bounded_hunt COMMAND faultline hunt --seeds 1..150 --out bounded-hunt)
 
@@ -67,9 +84,12 @@ foreach(name IN ITEMS node_commands kcat fixture zkcli tools)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 endforeach()
 
-# Only Debian's own interpreter sees python3-kazoo.
+# Only Debian's own interpreter sees python3-kazoo and python3-selenium.
 add_test(NAME kazoo COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/interop/kazoo_test.py")
-set_tests_properties(kazoo PROPERTIES LABELS slow ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
+add_test(NAME browser
+         COMMAND /usr/bin/python3 "${CMAKE_CURRENT_SOURCE_DIR}/scenario/cli/browser_test.py")
+set_tests_properties(kazoo browser PROPERTIES
+  LABELS slow ENVIRONMENT "FAULTLINE=$<TARGET_FILE:faultline>")
 
 get_directory_property(core_modules DIRECTORY "${PROJECT_SOURCE_DIR}/core" BUILDSYSTEM_TARGETS)
 list(REMOVE_ITEM core_modules faultline_host)
@@ -97,7 +117,8 @@ list(JOIN with_power_loss "\",\"" with_power_loss)
 faultline_seeds(seeds_power_loss --set chaos.max_down=3 --set log.flush.interval.messages=1
                 --set "chaos.kinds=[\"${with_power_loss}\"]")
 
-foreach(name IN ITEMS stock_clients kafka_tools kill differential ray)
+foreach(name IN ITEMS stock_clients kafka_tools kill differential ray
+                      transactions operations streams connect flink examples)
   add_test(NAME ${name}
            COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/interop/${name}_test.py")
   set_tests_properties(${name} PROPERTIES
@@ -112,4 +133,7 @@ find_package(benchmark REQUIRED)
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cpp)
 add_executable(benchmarks ${benchmark_sources})
 target_link_libraries(benchmarks
-  PRIVATE faultline_cluster faultline_chaos faultline_library benchmark::benchmark_main)
+  PRIVATE faultline_cluster faultline_chaos faultline_library faultline_allocator GTest::gmock
+          benchmark::benchmark_main)
+
+include(packaging/Tests.cmake)

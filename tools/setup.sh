@@ -9,17 +9,25 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
   program_packages=(
     g++ cmake ninja-build pkg-config
     libboost1.81-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libcli11-dev librapidcheck-dev
-    libisal-dev libxxhash-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev
+    libisal-dev libxxhash-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libjs-chart.js
+    libmimalloc-dev
   )
   test_packages=(
-    libgtest-dev libgmock-dev libbenchmark-dev python3 kcat strace zookeeper
+    libgtest-dev libgmock-dev libbenchmark-dev python3 kcat procps strace zookeeper
   )
   slow_test_packages=(clang-19 libclang-rt-19-dev python3-kazoo python3-venv)
   lint_packages=(git clang-19 clang-format-19 clang-tidy-19 shellcheck python3-venv)
 }
 
+# For the schema, the completion and the Debian package.
+test_packages+=(python3-jsonschema)
+slow_test_packages+=(zsh fish dpkg-dev file git)
+
+# For the pages.
+slow_test_packages+=(chromium chromium-driver python3-selenium)
+
 # For the stock clients. Other builds of Node.js bring an npm that conflicts with Debian's.
-slow_test_packages+=(openjdk-17-jdk-headless maven python3-pip)
+slow_test_packages+=(openjdk-17-jdk-headless maven python3-pip postgresql)
 command -v npm >/dev/null || slow_test_packages+=(npm)
 command -v go >/dev/null || slow_test_packages+=(golang-go)
 

@@ -28,12 +28,19 @@ def fingerprint(unit: Unit, tool: bytes) -> str:
     return hashlib.sha256(tool + unit["command"].encode() + source.stdout).hexdigest()
 
 
+def options_for(unit: Unit) -> list[str]:
+    """A copy costs a test nothing, and this one check would triple the time of its unit."""
+    is_test = "_tests.dir/" in unit["command"]
+    return ["--checks=-performance-unnecessary-value-param"] if is_test else []
+
+
 def passes(unit: Unit, build: Path, cache: Path, tool: bytes) -> bool:
-    receipt = cache / fingerprint(unit, tool)
+    options = options_for(unit)
+    receipt = cache / fingerprint(unit, tool + "".join(options).encode())
     if receipt.exists():
         return True
     tidy = subprocess.run(
-        [TIDY, "--quiet", f"--config-file={CONFIG}", f"-p={build}", unit["file"]],
+        [TIDY, "--quiet", f"--config-file={CONFIG}", f"-p={build}", *options, unit["file"]],
         capture_output=True,
         text=True,
     )

@@ -9,7 +9,14 @@
 namespace faultline::chaos {
 
 /// The part of the system that a seed spends its faults on.
-enum class Focus : std::uint8_t { replication, zookeeper, groups, everything };
+enum class Focus : std::uint8_t {
+  replication,
+  zookeeper,
+  groups,
+  transactions,
+  operations,
+  everything
+};
 
 /// A situation that replicated systems are known to find hard.
 enum class Plot : std::uint8_t {
@@ -19,6 +26,19 @@ enum class Plot : std::uint8_t {
   blackout,         ///< the power fails, mostly everywhere at once
   shifting_quorum,  ///< ZooKeeper's majority is made of other servers each time
   sleeping_member,  ///< a consumer wakes long after its group has gone on without it
+  late_write,       ///< a transaction's records arrive after it has been given up
+  lost_decision,    ///< a coordinator goes between its decision and the markers
+  risen_writer,     ///< a writer wakes while its successor is taking over
+  hasty_handover,   ///< a pipeline's partitions change hands before the markers are in
+};
+
+/// What a seed has besides producers, groups and topics that only grow.
+struct Features {
+  bool transactional_producers = false;
+  bool pipeline = false;
+  bool compaction = false;
+  bool operations = false;
+  bool nearest_follower = false;
 };
 
 /// What one seed may draw its faults from. With every kind in every seed, the blunt ones would
@@ -33,6 +53,7 @@ struct Palette {
   draw::Odds<scenario::MomentKind> moments;
 
   std::optional<Plot> plot;
+  Features features;
 
   bool has(scenario::FaultKind kind) const {
     return std::ranges::any_of(kinds, [kind](const auto& odds) { return odds.second == kind; });

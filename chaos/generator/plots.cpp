@@ -22,6 +22,10 @@ class Narrator {
       case Plot::blackout: blackout(); break;
       case Plot::shifting_quorum: shifting_quorum(); break;
       case Plot::sleeping_member: sleeping_member(); break;
+      case Plot::late_write: late_write(); break;
+      case Plot::lost_decision: lost_decision(); break;
+      case Plot::risen_writer: risen_writer(); break;
+      case Plot::hasty_handover: hasty_handover(); break;
     }
     return std::move(faults_);
   }
@@ -106,7 +110,7 @@ class Narrator {
 
   void sleeping_member() {
     const scenario::GroupSpec& group = world_.groups.back();
-    const Target member{TargetKind::consumer, group.name};
+    const Target member = group.member();
     const Duration session = group.settings.session_timeout;
     const Duration wakes = draw::time(session * 2, session * 4);
     add(0s, draw::one_of({pause, pause, network_partition, stall}), member, wakes);
@@ -117,6 +121,66 @@ class Narrator {
     for (std::int32_t others = group.consumers - 1; others > 0; --others) {
       add(at + 1ms * others, stop, member, session);
     }
+  }
+
+  void late_write() {
+    const scenario::ProducerSpec& writer = draw_writer();
+    const Duration patience =
+        std::min(writer.settings.delivery_timeout, writer.settings.transaction_timeout);
+    const Duration lasts = patience + draw::time(500ms, 3s);
+    Fault& cut = add(0s, network_partition, instance_of(writer), lasts);
+    cut.one_way = true;
+    const auto partitions = world_.find_topic(writer.topic)->partitions;
+    cut.from = {{TargetKind::leader, writer.topic,
+                 static_cast<std::int32_t>(draw::number(0, partitions - 1))}};
+    // Then no later write gets there first.
+    if (!draw::percent(40)) return;
+    const Duration frozen = sessions(1, 3);
+    add(lasts - draw::time(10ms, 400ms), pause, instance_of(writer), frozen);
+  }
+
+  void lost_decision() {
+    if (draw::percent(70)) put_off_markers(session_ * 2, draw::any_scale(50ms, session_));
+    const FaultKind kind = draw::one_of({kill, kill, expire_session, stop, pause});
+    aim(MomentKind::transaction_decision, add(1ms, kind, subject(), sessions(1, 2)));
+    if (draw::percent(30)) unseat_leader(draw::time(1ms, session_));
+  }
+
+  void risen_writer() {
+    const Target instance = instance_of(draw_writer());
+    for (Duration at{}; at < 3s; at += draw::time(500ms, 2s)) {
+      add(at, zombie, instance, draw::any_scale(20ms, 3s));
+    }
+  }
+
+  void hasty_handover() {
+    const scenario::GroupSpec& pipeline = world_.groups.back();
+    const Duration rebalance = pipeline.settings.heartbeat_interval;
+    put_off_markers(rebalance * 3, draw::time(rebalance, rebalance * 4));
+    const FaultKind kind = draw::one_of({stop, stop, stop, kill});
+    aim(MomentKind::transaction_decision,
+        add(1ms, kind, pipeline.member(), draw::any_scale(10ms, rebalance * 4)))
+        .after = draw::any_scale(1ms, 50ms);
+  }
+
+  void put_off_markers(Duration lasts, Duration delay) {
+    Fault& fault = add(0s, perturb, {TargetKind::brokers}, lasts);
+    fault.point = "broker.markers-are-put-off";
+    fault.probability = 1;
+    fault.latency = delay;
+  }
+
+  /// One with transactions, if there is any.
+  const scenario::ProducerSpec& draw_writer() const {
+    std::vector<const scenario::ProducerSpec*> writers = world_.writers();
+    if (world_.has_transactions())
+      std::erase_if(writers, [](const auto* each) { return !each->transactional(); });
+    return *draw::one_of(writers);
+  }
+
+  Target instance_of(const scenario::ProducerSpec& writer) const {
+    return {world_.find_producer(writer.name) ? TargetKind::producer : TargetKind::pipeline,
+            writer.name};
   }
 
   Fault& unseat_leader(Duration at) {

@@ -23,6 +23,8 @@ class Section {
     for (const char* text : texts) list.children.push_back(scenario::json_string(text));
     node_.set(key, std::move(list));
   }
+  void set(std::string_view key, double number) { node_.set(key, scenario::json_number(number)); }
+  void set(std::string_view key, scenario::JsonNode value) { node_.set(key, std::move(value)); }
   /// Leaves an empty section out.
   void set(std::string_view key, const Section& inner) {
     if (!inner.node_.children.empty()) node_.set(key, inner.node_);

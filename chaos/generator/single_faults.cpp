@@ -34,7 +34,7 @@ Tier tier_for(FaultKind kind, const Palette& palette) {
                                           {palette.zookeepers, Tier::zookeepers},
                                           {palette.clients, Tier::clients}});
   if (is_worth_trying(kind, tier)) return tier;
-  return kind == FaultKind::stall ? Tier::clients : Tier::brokers;
+  return !can_hit(kind, TargetKind::brokers) ? Tier::clients : Tier::brokers;
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ Fault SingleFaults::draw_fault(const std::optional<Moment>& moment) const {
   if (fault.kind == FaultKind::depose) {
     fault.targets = {{TargetKind::controller}};
   } else if (fault.kind == FaultKind::stall) {
-    fault.targets = {{TargetKind::consumer, draw::one_of(world_.groups).name}};
+    fault.targets = {draw::one_of(world_.groups).member()};
   } else {
     const bool on_subject = suits_subject && draw::percent(55);
     fault.targets = {on_subject ? Target{TargetKind::subject} : draw_target(tier)};
@@ -77,18 +77,23 @@ Target SingleFaults::draw_target(Tier tier) const {
     if (draw::percent(palette_.clients > palette_.brokers ? 10 : 50)) {
       return {producer, draw::one_of(world_.producers).name};
     }
-    return {consumer, draw::one_of(world_.groups).name};
+    return draw::percent(50) ? world_.groups.back().member() : draw::one_of(world_.groups).member();
   }
   if (tier == Tier::zookeepers) {
     const Target any = numbered(zookeeper, world_.cluster.zookeepers);
     return draw::weighted<Target>({{5, any}, {4, {zookeeper_leader}}, {1, {zookeepers}}});
   }
-  const Target any = numbered(broker, world_.cluster.brokers);
+  const Target any = numbered(broker, world_.cluster.all_brokers());
   draw::Odds<Target> odds{
       {8, role(leader)}, {6, role(follower)}, {1, role(followers)}, {3, {controller}},
       {3, any},          {1, {brokers}}};
   if (!world_.groups.empty()) {
     odds.push_back({palette_.clients > 0 ? 12 : 1, {coordinator, world_.groups.back().name}});
+  }
+  for (const scenario::ProducerSpec* writer : world_.writers()) {
+    if (!writer->transactional()) continue;
+    odds.push_back({10, {transaction_coordinator, writer->name}});
+    odds.push_back({4, {leader, writer->topic}});
   }
   return draw::weighted(odds);
 }
@@ -163,7 +168,7 @@ std::vector<Fault> SingleFaults::draw_lasting_fault() const {
   using enum FaultKind;
   if (palette_.clients > 0 && draw::percent(85)) {
     const scenario::GroupSpec& group = world_.groups.back();
-    const Target member{TargetKind::consumer, group.name};
+    const Target member = group.member();
     const Fault restart{.kind = stop, .targets = {member}, .lasts = 10ms};
     Fault fault{.kind = draw::one_of({stall, stall, stall, pause, kill}),
                 .targets = {member},

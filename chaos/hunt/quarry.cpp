@@ -70,6 +70,14 @@ Result<Quarry, scenario::LoadError> Quarry::within(scenario::JsonNode document,
   return quarry;
 }
 
+Quarry Quarry::exactly(scenario::JsonNode document, std::string name) {
+  Quarry quarry;
+  quarry.name_ = std::move(name);
+  quarry.checksum_ = scenario::hash_text(scenario::checksum_of(document));
+  quarry.draw_ = [document = std::move(document)](std::uint64_t) { return document; };
+  return quarry;
+}
+
 scenario::JsonNode Quarry::draw(std::uint64_t seed) const {
   scenario::JsonNode document = draw_(seed);
   document.set("seed", scenario::json_integer(seed));

@@ -20,6 +20,9 @@ class Quarry {
   static Result<Quarry, scenario::LoadError> within(scenario::JsonNode document,
                                                     const std::string& source);
 
+  /// A user's scenario with explicit faults, and no others.
+  static Quarry exactly(scenario::JsonNode document, std::string name);
+
   /// Both are empty if scenarios are generated.
   const std::string& name() const { return name_; }
   const std::string& checksum() const { return checksum_; }

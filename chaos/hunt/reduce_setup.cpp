@@ -15,8 +15,10 @@ using KeyPath = std::vector<std::string>;
 
 /// What a part cannot do without, or has a reduction of its own for.
 constexpr std::string_view structural_keys[] = {
-    "brokers", "zookeepers", "partitions", "replication_factor", "topic", "topics",
-    "count",   "consumers",  "rate"};
+    "brokers",     "zookeepers", "partitions", "replication_factor",
+    "topic",       "topics",     "count",      "consumers",
+    "rate",        "from",       "to",         "workers",
+    "exactly_once"};
 
 KeyPath with_key(KeyPath path, const std::string& key) {
   path.push_back(key);
@@ -35,13 +37,30 @@ void erase_at(JsonNode& object, std::span<const std::string> path) {
   if (path.size() == 1) return object.erase(key);
   JsonNode& child = object.member(key);
   erase_at(child, path.subspan(1));
-  const bool is_part =
-      object.key == "topics" || object.key == "producers" || object.key == "groups";
-  if (child.children.empty() && !is_part) object.erase(key);
+  if (child.children.empty() && !scenario::holds_named_parts(object.key)) object.erase(key);
 }
 
 Reduction erasing(KeyPath path) {
   return [path = std::move(path)](Draft& draft) { erase_at(draft.document, path); };
+}
+
+const char* section_of(const scenario::GroupSpec& group) {
+  return group.output ? "pipelines" : "groups";
+}
+
+/// One of the operations, or one of its keys.
+Reduction erasing_operation(std::size_t index, const std::string& key = {}) {
+  return [index, key](Draft& draft) {
+    std::vector<JsonNode>& operations = draft.document.member("operations").children;
+    if (!key.empty()) return operations[index].erase(key);
+    operations.erase(operations.begin() + static_cast<std::ptrdiff_t>(index));
+    if (operations.empty()) draft.document.erase("operations");
+  };
+}
+
+std::span<const JsonNode> operations_of(const Specimen& specimen) {
+  const JsonNode* operations = specimen.document.find("operations");
+  return operations != nullptr ? std::span(operations->children) : std::span<const JsonNode>();
 }
 
 void list_settings(const JsonNode& part, const KeyPath& path, std::vector<Reduction>& reductions) {
@@ -89,7 +108,7 @@ Reduction dropping_topic(const std::string& topic, const scenario::Scenario& sce
       if (producer.topic == topic) erase_at(draft.document, KeyPath{"producers", producer.name});
     }
     for (const scenario::GroupSpec& group : scenario.groups) {
-      if (std::ranges::count(group.topics, topic) == 0) continue;
+      if (group.output || !group.reads(topic)) continue;
       auto& subscribed = draft.document.member("groups").member(group.name).member("topics");
       std::erase_if(subscribed.children, [&](const JsonNode& each) { return each.text == topic; });
       if (subscribed.children.empty()) erase_at(draft.document, KeyPath{"groups", group.name});
@@ -126,7 +145,7 @@ Refit refit_brokers(const scenario::Scenario& scenario) {
   return [&scenario](Draft& draft, std::int32_t brokers) {
     refit_servers(TargetKind::broker)(draft, brokers);
     for (const scenario::TopicSpec& topic : scenario.topics) {
-      if (topic.replication_factor <= brokers) continue;
+      if (topic.late || topic.replication_factor <= brokers) continue;
       put_at(draft.document, KeyPath{"topics", topic.name, "replication_factor"},
              scenario::json_integer(brokers));
     }
@@ -147,10 +166,16 @@ Refit refit_partitions(const std::string& topic) {
 std::vector<Reduction> drop_parts(const Specimen& specimen) {
   const scenario::Scenario& scenario = specimen.scenario;
   std::vector<Reduction> reductions;
+  // What the user's code reads, writes and counts on is not known.
+  if (scenario.needs_user_code()) return reductions;
   if (scenario.admin_every) reductions.push_back(erasing({"admin"}));
-  for (const auto& group : scenario.groups) reductions.push_back(erasing({"groups", group.name}));
+  for (std::size_t index = 0; index < operations_of(specimen).size(); ++index)
+    reductions.push_back(erasing_operation(index));
+  for (const auto& group : scenario.groups)
+    reductions.push_back(erasing({section_of(group), group.name}));
   for (const auto& topic : scenario.topics) {
-    if (scenario.topics.size() > 1) reductions.push_back(dropping_topic(topic.name, scenario));
+    if (scenario.topics.size() > 1 && !topic.late)
+      reductions.push_back(dropping_topic(topic.name, scenario));
   }
   for (const auto& producer : scenario.producers) {
     reductions.push_back(erasing({"producers", producer.name}));
@@ -162,9 +187,16 @@ std::vector<Reduction> drop_settings(const Specimen& specimen) {
   std::vector<Reduction> reductions;
   for (const JsonNode& section : specimen.document.children) {
     if (section.key == "cluster") list_settings(section, {section.key}, reductions);
-    if (section.key != "topics" && section.key != "producers" && section.key != "groups") continue;
+    if (!scenario::holds_named_parts(section.key)) continue;
     for (const JsonNode& part : section.children) {
       list_settings(part, {section.key, part.key}, reductions);
+    }
+  }
+  const std::span<const JsonNode> operations = operations_of(specimen);
+  for (std::size_t index = 0; index < operations.size(); ++index) {
+    for (const char* key : {"throttle", "cancel_after", "downtime"}) {
+      if (operations[index].find(key) != nullptr)
+        reductions.push_back(erasing_operation(index, key));
     }
   }
   return reductions;
@@ -176,10 +208,16 @@ std::vector<Reduction> lighten_load(const Specimen& specimen) {
     list_lower_counts({"producers", producer.name, "count"}, producer.count, 1, reductions);
     if (!producer.records_per_s) continue;
     const auto rate = static_cast<std::int32_t>(std::min(*producer.records_per_s, 1e8));
-    list_lower_counts({"producers", producer.name, "rate"}, rate, (rate + 1) / 2, reductions);
+    const KeyPath path{"producers", producer.name, "rate"};
+    list_lower_counts(path, rate, (rate + 1) / 2, reductions);
+    if (producer.rates.empty()) continue;
+    reductions.emplace_back([path, peak = *producer.records_per_s](Draft& draft) {
+      put_at(draft.document, path, scenario::json_number(peak));
+    });
   }
   for (const scenario::GroupSpec& group : specimen.scenario.groups) {
-    list_lower_counts({"groups", group.name, "consumers"}, group.consumers, 1, reductions);
+    list_lower_counts({section_of(group), group.name, group.output ? "workers" : "consumers"},
+                      group.consumers, 1, reductions);
   }
   return reductions;
 }
@@ -192,6 +230,7 @@ std::vector<Reduction> shrink_cluster(const Specimen& specimen) {
   list_lower_counts({"cluster", "brokers"}, scenario.cluster.brokers, 1, reductions,
                     refit_brokers(scenario));
   for (const scenario::TopicSpec& topic : scenario.topics) {
+    if (topic.late) continue;
     list_lower_counts({"topics", topic.name, "partitions"}, topic.partitions, topic.partitions / 2,
                       reductions, refit_partitions(topic.name));
     list_lower_counts({"topics", topic.name, "replication_factor"}, topic.replication_factor, 1,

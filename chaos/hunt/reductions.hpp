@@ -37,7 +37,7 @@ Reductions drop_settings;
 
 // These are for one at a time.
 
-/// Groups, producers and topics.
+/// Operations, groups, pipelines, producers and topics.
 Reductions drop_parts;
 /// An earlier end, or less of a wait for the first fault.
 Reductions shorten_run;

@@ -73,7 +73,7 @@ WorkerOutcome attempt(const WorkerTask& task, std::size_t index) {
   }
 }
 
-[[noreturn]] void work(const WorkerTask& task, std::size_t index, int answer_pipe) {
+[[noreturn]] void work(const WorkerTask& task, std::size_t index, int answer_pipe, bool full_exit) {
   const WorkerOutcome outcome = attempt(task, index);
   std::string_view unsent = outcome ? *outcome : outcome.error().reason;
   while (!unsent.empty()) {
@@ -81,8 +81,11 @@ WorkerOutcome attempt(const WorkerTask& task, std::size_t index) {
     if (written < 0) std::_Exit(EXIT_FAILURE);
     unsent.remove_prefix(written);
   }
+  const int status = outcome ? EXIT_SUCCESS : threw_exception;
   // The full exit lets leak checkers and coverage counters have their say.
-  std::exit(outcome ? EXIT_SUCCESS : threw_exception);
+  if (full_exit) std::exit(status);
+  std::fflush(nullptr);
+  std::_Exit(status);
 }
 
 /// One task's process. Dropping it before it has finished kills it.
@@ -103,7 +106,7 @@ class Worker {
       close(ends[0]);
       limit_growth(limits.memory_bytes);
       limit_computing(limits.cpu);
-      work(task, index, ends[1]);
+      work(task, index, ends[1], limits.full_exit);
     }
     close(ends[1]);
     pipe_ = ends[0];

@@ -26,6 +26,10 @@ struct WorkerLimits {
   /// What one task may allocate, and compute. A busy machine does not make a task look hung.
   std::uint64_t memory_bytes = 0;
   Duration cpu = forever;
+  /// Whether a worker ends by running the program's exit handlers and static destructors. Those of
+  /// a program that links the library may remove its files, or wait for threads that were not
+  /// forked.
+  bool full_exit = true;
 };
 
 enum class Pace : std::uint8_t {

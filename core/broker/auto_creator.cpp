@@ -15,6 +15,14 @@ void AutoCreator::request(const std::string& topic) {
     wanted.replication_factor = groups.offsets_topic_replication_factor;
     wanted.configs = {{"cleanup.policy", "compact"},
                       {"segment.bytes", std::to_string(groups.offsets_topic_segment_bytes)}};
+  } else if (topic == transactions_topic) {
+    const TransactionSettings& transactions = settings_.transactions;
+    wanted.num_partitions = transactions.state_log_num_partitions;
+    wanted.replication_factor = transactions.state_log_replication_factor;
+    wanted.configs = {{"cleanup.policy", "compact"},
+                      {"min.insync.replicas", std::to_string(transactions.state_log_min_isr)},
+                      {"segment.bytes", std::to_string(transactions.state_log_segment_bytes)},
+                      {"unclean.leader.election.enable", "false"}};
   }
   in_flight_[topic] = controller_.send(
       wire::CreateTopicsRequest{.topics = {std::move(wanted)}},

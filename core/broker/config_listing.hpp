@@ -12,6 +12,10 @@ namespace faultline::broker {
 using ConfigListing = std::vector<wire::DescribeConfigsResponse::Config>;
 
 ConfigListing list_topic_config(const Properties& overrides, const BrokerSettings& broker);
-ConfigListing list_broker_config(const BrokerSettings& broker);
+/// `own` and `shared` were set at run time, for this broker and as the defaults for all.
+ConfigListing list_broker_config(const Properties& own, const Properties& shared,
+                                 const BrokerSettings& broker);
+/// Only what `shared` has.
+ConfigListing list_broker_defaults(const Properties& shared, const BrokerSettings& broker);
 
 }  // namespace faultline::broker

@@ -1,6 +1,16 @@
 #include "core/broker/node.hpp"
 
 namespace faultline::broker {
+namespace {
+
+/// A coordinator goes where its partition's leader goes.
+void follow_role(auto& coordinator, const replication::Replica& replica) {
+  const std::int32_t partition = replica.name().partition;
+  if (replica.leads()) return coordinator.on_elected(partition, replica.leader_epoch());
+  coordinator.on_resigned(partition);
+}
+
+}  // namespace
 
 Node::Node(Runtime& its_runtime, const BrokerSettings& its_settings, log::LogStore& store,
            Membership& its_membership)
@@ -9,13 +19,14 @@ Node::Node(Runtime& its_runtime, const BrokerSettings& its_settings, log::LogSto
       membership(its_membership),
       replicas(runtime, settings, store,
                [this](const replication::Replica& replica) {
-                 const auto& [topic, partition] = replica.name();
-                 if (topic != offsets_topic) return;
-                 if (replica.leads()) return groups.on_elected(partition, replica.leader_epoch());
-                 groups.on_resigned(partition);
+                 if (replica.name().topic == offsets_topic) follow_role(groups, replica);
+                 if (replica.name().topic == transactions_topic) follow_role(transactions, replica);
                }),
-      journal(runtime, replicas, settings.groups.offsets_commit_timeout),
-      groups(runtime, settings.broker_id, settings.groups, journal),
+      offsets_journal(runtime, replicas, offsets_topic),
+      groups(runtime, settings.broker_id, settings.groups, offsets_journal),
+      transactions_journal(runtime, replicas, transactions_topic),
+      transactions(runtime, settings, transactions_journal, replicas.cluster()),
+      gate(runtime, settings, replicas),
       auto_creator(runtime, settings, replicas.controller()),
       scrubber(runtime.clock(), store, settings.log_scrub_interval) {}
 

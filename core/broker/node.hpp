@@ -2,10 +2,12 @@
 
 #include "core/broker/auto_creator.hpp"
 #include "core/broker/membership.hpp"
-#include "core/broker/offsets_journal.hpp"
+#include "core/broker/topic_journal.hpp"
 #include "core/group/coordinator.hpp"
 #include "core/log/scrubber.hpp"
 #include "core/replication/replicas.hpp"
+#include "core/transaction/coordinator.hpp"
+#include "core/transaction/write_gate.hpp"
 
 namespace faultline::broker {
 
@@ -20,8 +22,11 @@ struct Node {
   const BrokerSettings& settings;
   Membership& membership;
   replication::Replicas replicas;
-  OffsetsJournal journal;
+  TopicJournal offsets_journal;
   group::Coordinator groups;
+  TopicJournal transactions_journal;
+  transaction::Coordinator transactions;
+  transaction::WriteGate gate;
   AutoCreator auto_creator;
   log::Scrubber scrubber;
 };

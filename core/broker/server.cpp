@@ -10,7 +10,9 @@ Server::Server(Node& node) : node_(node), apis_(node) {
   add_fetch_handlers(apis_);
   add_metadata_handlers(apis_);
   add_group_handlers(apis_);
+  add_transaction_handlers(apis_);
   add_topic_handlers(apis_);
+  add_partition_handlers(apis_);
   add_describe_config_handlers(apis_);
   add_alter_config_handlers(apis_);
   add_log_handlers(apis_);

@@ -1,5 +1,7 @@
 #include "core/broker/status.hpp"
 
+#include <algorithm>
+
 #include "core/broker/node.hpp"
 #include "core/controller/leadership_rules.hpp"
 
@@ -13,15 +15,18 @@ Status survey(Node& node, log::LogStore& store) {
       if (!state.leader.valid()) ++status.offline_partitions;
       const log::Log* log = store.find({name, state.index});
       if (log == nullptr) continue;
-      status.replicas.push_back({.partition = log->partition(),
-                                 .leads = state.leader == node.settings.broker_id,
-                                 .replicas = state.replicas.size(),
-                                 .in_sync = state.isr.size(),
-                                 .min_in_sync = static_cast<std::size_t>(topic.min_isr),
-                                 .start = log->start_offset(),
-                                 .end = log->end_offset(),
-                                 .high_watermark = log->remembered_high_watermark(),
-                                 .bytes = log->size_in_bytes()});
+      status.replicas.push_back(
+          {.partition = log->partition(),
+           .leads = state.leader == node.settings.broker_id,
+           .replicas = state.replication_factor(),
+           .in_sync = state.isr.size(),
+           .min_in_sync = std::min<std::size_t>(topic.min_isr, state.replication_factor()),
+           .start = log->start_offset(),
+           .end = log->end_offset(),
+           .high_watermark = log->remembered_high_watermark(),
+           .bytes = log->size_in_bytes(),
+           .last_stable = log->last_stable_offset(log->remembered_high_watermark()),
+           .reassigning = state.reassignment.has_value()});
     }
   }
   return status;

@@ -31,6 +31,8 @@ struct ReplicaStatus {
   Offset end;
   Offset high_watermark;
   std::uint64_t bytes = 0;
+  Offset last_stable;
+  bool reassigning = false;
 };
 
 /// How a broker is doing, for its operators.

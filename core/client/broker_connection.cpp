@@ -198,9 +198,15 @@ BrokerConnection::Exchanges BrokerConnection::close() {
 void BrokerConnection::fail(std::error_code error) {
   runtime_.log(failures_ == 0 ? LogLevel::info : LogLevel::debug, "connection to {} failed: {}",
                endpoint_, error.message());
+  // A request that times out during a pause must not start the pause again, or requests with a
+  // shorter time-out would keep the connection from ever being tried.
+  const auto pause_ends_at =
+      state_ == State::backing_off ? std::optional(state_ends_at_) : std::nullopt;
   const Exchanges failed = close();
   failed_at_ = runtime_.clock().now();
-  state_ends_at_ = *failed_at_ + reconnect_backoff_.pause(++failures_, runtime_.random());
+  state_ends_at_ = pause_ends_at
+                       ? *pause_ends_at
+                       : *failed_at_ + reconnect_backoff_.pause(++failures_, runtime_.random());
 
   const Lifeline::Watch self(lifeline_);
   for (const auto& exchange : failed) {

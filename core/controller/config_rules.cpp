@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <set>
 
+#include "core/settings/declaration.hpp"
 #include "core/settings/description.hpp"
 #include "core/settings/text.hpp"
 
 namespace faultline::controller {
 namespace {
+
+/// The last has no effect with one log directory, but kafka-reassign-partitions may set it.
+constexpr std::string_view dynamic_broker_settings[] = {
+    "leader.replication.throttled.rate", "follower.replication.throttled.rate",
+    "replica.alter.log.dirs.io.max.bytes.per.second"};
 
 Refusal bad_setting(std::string_view name, std::string_view problem) {
   return {wire::ErrorCode::invalid_config, fmt::format("{}: {}", quote(name), problem)};
@@ -100,6 +106,34 @@ Result<Properties, Refusal> edit_config(Properties config,
     }
   }
   return config;
+}
+
+Result<BrokerId, Refusal> broker_of_resource(std::string_view name) {
+  if (name.empty()) return BrokerId();
+  const auto id = settings::parse_integer(name, 0, INT32_MAX);
+  if (!id) return Refusal{wire::ErrorCode::invalid_request, quote(name) + " is no broker's id."};
+  return BrokerId(static_cast<std::int32_t>(*id));
+}
+
+bool is_dynamic(std::string_view name) {
+  return std::ranges::count(dynamic_broker_settings, name) > 0;
+}
+
+std::optional<Refusal> check_broker_config(const Properties& config) {
+  constexpr std::size_t longest_value = 64;
+  for (const auto& [name, value] : config) {
+    if (!is_dynamic(name)) {
+      return bad_edit(
+          name, "cannot be changed at run time: edit server.properties and restart the broker");
+    }
+    if (!is_printable(value) || value.size() > longest_value) {
+      return bad_edit(name, "expected a number of bytes a second");
+    }
+    if (const auto rate = settings::parse_integer(trim(value), 0, INT64_MAX); !rate) {
+      return bad_edit(name, rate.error());
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace faultline::controller

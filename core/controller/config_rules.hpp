@@ -3,7 +3,7 @@
 #include "core/controller/topic_design.hpp"
 #include "core/wire/messages/incremental_alter_configs.hpp"
 
-/// Which settings a topic may have, and how a client's edits change them.
+/// Which settings a topic or a broker may have, and how a client's edits change them.
 namespace faultline::controller {
 
 /// Of a topic's own settings, names and values together. Each value then fits a classic string.
@@ -19,5 +19,13 @@ Result<TopicSettings, Refusal> resolve_config(const Properties& config,
 Result<Properties, Refusal> edit_config(Properties config,
                                         const std::vector<wire::ConfigEdit>& edits,
                                         const TopicSettings& defaults);
+
+/// The broker that a resource's name stands for. The empty name gives none: the default for all.
+Result<BrokerId, Refusal> broker_of_resource(std::string_view name);
+
+/// Whether a broker setting can be changed at run time.
+bool is_dynamic(std::string_view name);
+/// Why a broker may not be given these settings at run time, if it may not.
+std::optional<Refusal> check_broker_config(const Properties& config);
 
 }  // namespace faultline::controller

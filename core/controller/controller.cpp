@@ -9,6 +9,14 @@ namespace {
 
 constexpr Duration first_rebalance_delay = 5s;
 
+std::vector<wire::UpdateClusterRequest::Setting> settings_of(BrokerId broker, const View& view) {
+  std::vector<wire::UpdateClusterRequest::Setting> settings;
+  if (!view.broker_configs.contains(broker)) return settings;
+  for (const auto& [name, value] : view.broker_configs.at(broker))
+    settings.push_back({name, value});
+  return settings;
+}
+
 }  // namespace
 
 Controller::Controller(Runtime& runtime, zookeeper::Client& zookeeper,
@@ -20,7 +28,7 @@ Controller::Controller(Runtime& runtime, zookeeper::Client& zookeeper,
       on_failure_(std::move(on_failure)),
       reader_(zookeeper, settings.topic_defaults, view_, runtime.defect()),
       rebalance_(runtime.clock(), [this] {
-        requests_.rebalance_leaders = true;
+        requests_.rebalance_leaders = requests_.focus.everything = true;
         rebalance_.start(settings_.leader_imbalance_check_interval);
         reconcile_soon();
       }) {
@@ -43,6 +51,7 @@ void Controller::resign() {
 
 void Controller::propose(std::vector<wire::IsrProposal> proposals) {
   for (wire::IsrProposal& proposal : proposals) {
+    requests_.focus.partitions.insert(proposal.partition);
     wire::IsrProposal& held = requests_.proposals[proposal.partition];
     // A late copy of an old proposal must not displace the open one.
     const bool overtaken =
@@ -57,6 +66,7 @@ wire::ErrorCode Controller::begin_shutdown(BrokerId broker, BrokerEpoch epoch) {
   if (found == view_.registrations.end()) return wire::ErrorCode::broker_not_available;
   if (found->second.broker.epoch != epoch) return wire::ErrorCode::stale_broker_epoch;
   requests_.stopping[broker] = epoch;
+  requests_.focus.everything = true;
   ++view_.revision;
   reconcile_soon();
   return wire::ErrorCode::none;
@@ -90,6 +100,7 @@ Result<Topic, Refusal> Controller::design(const wire::CreateTopicsRequest::Topic
 
 void Controller::create(const std::string& name, Topic topic) {
   requests_.topics_to_create.emplace(name, std::move(topic));
+  requests_.focus.topics.insert(name);
   reconcile_soon();
 }
 
@@ -113,6 +124,7 @@ Result<NewConfig, Refusal> Controller::redesign(const std::string& name,
 void Controller::reconfigure(const std::string& name, NewConfig config) {
   runtime_.log(LogLevel::info, "changing the settings of topic {}", name);
   requests_.configs[name] = std::move(config);
+  requests_.focus.topics.insert(name);
   reconcile_soon();
 }
 
@@ -127,6 +139,7 @@ Result<std::pair<std::string, Uuid>, Refusal> Controller::remove(
         "There is no such topic."};
   }
   requests_.topics_to_delete.insert(found->first);
+  requests_.focus.topics.insert(found->first);
   reconcile_soon();
   return std::pair(found->first, found->second.id);
 }
@@ -142,8 +155,10 @@ void Controller::on_loaded() {
     if (!view_.registrations.contains(broker)) runtime_.observe(event::BrokerLost{broker});
   }
   for (const auto& [name, topic] : view_.topics) {
-    if (!topic.announced()) continue;
-    for (const auto& partition : topic.partitions) report(name, partition.state);
+    for (const auto& [state, changed_at] : topic.partitions) {
+      if (!topic.deleting && state.partition_epoch.valid()) report(name, state);
+      if (state.reassignment) runtime_.probe("controller.reassignment-inherited");
+    }
   }
   if (settings_.auto_leader_rebalance_enable) rebalance_.start(first_rebalance_delay);
   reconcile();
@@ -166,6 +181,7 @@ void Controller::reread_registrations() {
   step_ = reader_.read_registrations(
       [this, before = known_brokers(view_, requests_)](const std::optional<std::string>& problem) {
         if (problem) return fail(*problem);
+        requests_.focus.everything = true;
         for (const wire::BrokerInfo& broker : before) {
           const auto now = view_.registrations.find(broker.id);
           if (now != view_.registrations.end()) {
@@ -179,8 +195,20 @@ void Controller::reread_registrations() {
       });
 }
 
-void Controller::commit(Plan plan) {
+void Controller::note_reassignment(const std::string& topic, const PartitionState& next) {
+  const PartitionState& current = view_.topics.at(topic).partitions.at(next.index).state;
+  if (next.reassignment == current.reassignment) return;
+  runtime_.log(LogLevel::debug, "{}-{}: the reassignment {}", topic, next.index,
+               next.reassignment ? "is under way" : "is over");
+  if (current.reassignment && next.reassignment) runtime_.probe("controller.reassignment-replaced");
+  if (current.leader.valid() && !wire::contains(next.replicas, current.leader)) {
+    runtime_.probe("controller.leader-reassigned-away");
+  }
+}
+
+void Controller::note_decisions(const Plan& plan) {
   for (const auto& [topic, decision] : plan.partitions) {
+    note_reassignment(topic, decision.state);
     if (!decision.state.leader.valid()) runtime_.probe("controller.partition-goes-offline");
     if (!decision.state.eligible.empty()) runtime_.probe("controller.eligible-replicas-kept");
     if (!decision.state.struck.empty()) runtime_.probe("controller.unclean-replica-struck");
@@ -192,6 +220,10 @@ void Controller::commit(Plan plan) {
     runtime_.observe(
         event::UncleanElection{partition, decision.state.leader, decision.state.leader_epoch});
   }
+}
+
+void Controller::commit(Plan plan) {
+  note_decisions(plan);
   runtime_.charge(Work::partition, plan.partitions.size());
   auto writes = writes_for(plan, view_, term_);
   if (runtime_.has(Defect::zombie_controller)) writes.erase(writes.begin());
@@ -210,8 +242,7 @@ void Controller::commit(Plan plan) {
 }
 
 void Controller::settle() {
-  requests_.proposals.clear();
-  requests_.rebalance_leaders = false;
+  requests_.settle();
   tell_brokers();
   for (auto& done : std::exchange(waiting_, {})) done(wire::ErrorCode::none);
 }
@@ -230,7 +261,7 @@ void Controller::tell_brokers() {
            view_.handled.at(entry.first) != entry.second.broker_epoch();
   });
   const Courier::Office office{
-      .next_update = [this](Revision told) { return next_update(told); },
+      .next_update = [this](BrokerId broker, Revision told) { return next_update(broker, told); },
       .on_delivered = [this](const auto& broker,
                              const auto& answer) { on_delivered(broker, answer); }};
   for (const wire::BrokerInfo& broker : known_brokers(view_, requests_)) {
@@ -238,12 +269,16 @@ void Controller::tell_brokers() {
   }
 }
 
-std::optional<wire::UpdateClusterRequest> Controller::next_update(Revision told) const {
+std::optional<wire::UpdateClusterRequest> Controller::next_update(BrokerId broker,
+                                                                  Revision told) const {
   if (told == view_.revision) return std::nullopt;
   wire::UpdateClusterRequest update = changes_since(told, view_);
   update.controller = settings_.broker_id;
   update.controller_epoch = term_.epoch;
   update.brokers = known_brokers(view_, requests_);
+  auto own = settings_of(broker, view_);
+  auto shared = settings_of(BrokerId(), view_);
+  if (!own.empty() || !shared.empty()) update.broker_config = {std::move(own), std::move(shared)};
   return update;
 }
 
@@ -251,6 +286,7 @@ void Controller::on_delivered(const wire::BrokerInfo& broker,
                               const wire::UpdateClusterResponse& response) {
   for (const auto& [partition, leader_epoch, end] : response.struck_replicas) {
     requests_.struck_replicas[partition][broker.id] = {broker.epoch, leader_epoch, end};
+    requests_.focus.partitions.insert(partition);
     reconcile_soon();
   }
 }

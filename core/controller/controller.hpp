@@ -50,6 +50,10 @@ class Controller {
   Result<std::pair<std::string, Uuid>, Refusal> remove(const std::optional<std::string>& name,
                                                        const Uuid& id);
 
+  /// For the functions of core/controller/orders.hpp. Follow them with when_settled().
+  const View& view() const { return view_; }
+  Requests& requests() { return requests_; }
+
   /// Runs `done` once ZooKeeper reflects all that was asked so far.
   Handle when_settled(Callback<wire::ErrorCode> done);
 
@@ -59,11 +63,13 @@ class Controller {
   void reconcile();
   void reread_registrations();
   void commit(Plan plan);
+  void note_reassignment(const std::string& topic, const PartitionState& next);
+  void note_decisions(const Plan& plan);
   void settle();
   void fail(std::string_view why);
 
   void tell_brokers();
-  std::optional<wire::UpdateClusterRequest> next_update(Revision told) const;
+  std::optional<wire::UpdateClusterRequest> next_update(BrokerId broker, Revision told) const;
   void on_delivered(const wire::BrokerInfo& broker, const wire::UpdateClusterResponse& response);
   void report(const std::string& topic, const PartitionState& state);
 

@@ -6,11 +6,11 @@ wire::UpdateClusterRequest changes_since(Revision told, const View& view) {
   wire::UpdateClusterRequest update{.revision = view.revision,
                                     .whole = told < view.topic_removed_at};
   for (const auto& [name, topic] : view.topics) {
-    if (!topic.announced() || (!update.whole && topic.changed_at <= told)) continue;
+    if (topic.announced().empty() || (!update.whole && topic.changed_at <= told)) continue;
     auto& changed = update.topics.emplace_back();
     changed = {.name = name, .id = topic.id, .min_isr = topic.settings.min_insync_replicas};
     for (const auto& [setting, value] : topic.config) changed.config.push_back({setting, value});
-    for (const auto& [state, changed_at] : topic.partitions) {
+    for (const auto& [state, changed_at] : topic.announced()) {
       if (update.whole || changed_at > told) changed.partitions.push_back(state);
     }
   }
@@ -28,7 +28,7 @@ Courier::Courier(Runtime& runtime, const BrokerSettings& settings, wire::BrokerI
 
 void Courier::deliver() {
   if (in_flight_.pending() || retry_.waiting()) return;
-  auto update = office_.next_update(told_);
+  auto update = office_.next_update(broker_.id, told_);
   if (!update) return;
   update->broker_epoch = broker_.epoch;
   in_flight_ = connection_.send(

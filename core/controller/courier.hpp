@@ -18,7 +18,7 @@ class Courier {
  public:
   struct Office {
     /// The update for a broker that has acknowledged the given revision, if it lacks anything.
-    std::function<std::optional<wire::UpdateClusterRequest>(Revision)> next_update;
+    std::function<std::optional<wire::UpdateClusterRequest>(BrokerId, Revision)> next_update;
     std::function<void(const wire::BrokerInfo&, const wire::UpdateClusterResponse&)> on_delivered;
   };
 

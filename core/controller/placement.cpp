@@ -1,5 +1,6 @@
 #include "core/controller/placement.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "core/runtime/assert.hpp"
@@ -12,8 +13,16 @@ struct Seat {
   std::size_t rack;
 };
 
+using Racks = std::map<std::string, wire::BrokerIds>;
+
+Racks racks_of(const std::vector<wire::BrokerInfo>& brokers) {
+  Racks racks;
+  for (const auto& broker : brokers) racks[broker.rack].push_back(broker.id);
+  return racks;
+}
+
 /// The first broker of each rack, then the second of each, and so on.
-std::vector<Seat> alternate_racks(const std::map<std::string, wire::BrokerIds>& racks) {
+std::vector<Seat> alternate_racks(const Racks& racks) {
   std::vector<Seat> ring;
   for (std::size_t row = 0;; ++row) {
     const std::size_t seated = ring.size();
@@ -52,8 +61,7 @@ std::vector<wire::BrokerIds> place_replicas(const std::vector<wire::BrokerInfo>&
                                             std::size_t start) {
   FAULTLINE_ASSERT(0 < replication_factor && replication_factor <= brokers.size(),
                    "{} replicas on {} brokers", replication_factor, brokers.size());
-  std::map<std::string, wire::BrokerIds> racks;
-  for (const auto& broker : brokers) racks[broker.rack].push_back(broker.id);
+  const Racks racks = racks_of(brokers);
   const std::vector<Seat> ring = alternate_racks(racks);
 
   std::vector<wire::BrokerIds> placement;
@@ -62,6 +70,16 @@ std::vector<wire::BrokerIds> place_replicas(const std::vector<wire::BrokerInfo>&
     const std::size_t shift = (start + partition / ring.size()) * racks.size();
     placement.push_back(place_partition(ring, racks.size(), leader, shift, replication_factor));
   }
+  return placement;
+}
+
+std::vector<wire::BrokerIds> extend_placement(const std::vector<wire::BrokerInfo>& brokers,
+                                              BrokerId first_leader, std::size_t first,
+                                              std::size_t end, std::size_t replication_factor) {
+  const std::vector<Seat> ring = alternate_racks(racks_of(brokers));
+  const auto start = std::ranges::find(ring, first_leader, &Seat::broker) - ring.begin();
+  auto placement = place_replicas(brokers, end, replication_factor, start);
+  placement.erase(placement.begin(), placement.begin() + static_cast<std::ptrdiff_t>(first));
   return placement;
 }
 

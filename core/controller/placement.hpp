@@ -15,4 +15,10 @@ std::vector<wire::BrokerIds> place_replicas(const std::vector<wire::BrokerInfo>&
                                             std::size_t partitions, std::size_t replication_factor,
                                             std::size_t start);
 
+/// The replicas of partitions [first, end) of a topic whose partition 0 prefers `first_leader`. The
+/// leaders go on round the brokers from where the earlier partitions' stopped.
+std::vector<wire::BrokerIds> extend_placement(const std::vector<wire::BrokerInfo>& brokers,
+                                              BrokerId first_leader, std::size_t first,
+                                              std::size_t end, std::size_t replication_factor);
+
 }  // namespace faultline::controller

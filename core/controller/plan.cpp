@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/controller/config_rules.hpp"
+#include "core/controller/reassignment_rules.hpp"
+#include "core/controller/znodes.hpp"
 
 namespace faultline::controller {
 namespace {
@@ -12,6 +14,9 @@ constexpr std::size_t max_partitions_per_plan = 500;
 
 /// The room that settings take in a plan, counted in partitions.
 std::size_t weight_of(const Properties& config) { return size_in_bytes(config) / 256; }
+
+/// The same for a topic's assignment.
+std::size_t weight_of(const Topic& topic) { return znode::assignment_size(topic) / 2000; }
 
 Standing standing_of(const Registration& registration, const View& view, const Requests& requests) {
   const wire::BrokerInfo& broker = registration.broker;
@@ -36,22 +41,45 @@ class Planner {
         roster_(make_roster(view, requests)) {}
 
   Plan plan() && {
-    for (const auto& [name, topic] : view_.topics) {
-      if (topic.deleting) {
-        shrink(name, topic);
-      } else if (requests_.topics_to_delete.contains(name)) {
-        plan_.doomed_topics.push_back(name);
-      } else {
-        review(name, topic);
-      }
+    const Requests::Focus& focus = requests_.focus;
+    if (focus.everything) {
+      for (const auto& [name, topic] : view_.topics) visit(name, topic);
+    } else {
+      visit(focus);
     }
     // Only now does every partition reflect the deaths that new registrations imply.
     if (room_ > 0) mark_registrations_handled();
+    add_broker_configs();
     add_new_topics();
     return std::move(plan_);
   }
 
  private:
+  void visit(const Requests::Focus& focus) {
+    for (const std::string& name : focus.topics) {
+      if (view_.topics.contains(name)) visit(name, view_.topics.at(name));
+    }
+    for (const auto& [name, index] : focus.partitions) {
+      if (room_ == 0) return;
+      const auto found = view_.topics.find(name);
+      if (found == view_.topics.end() || focus.topics.contains(name)) continue;
+      const Topic& topic = found->second;
+      if (index < 0 || index >= std::ssize(topic.announced())) continue;
+      decide(name, topic, topic.settings.min_insync_replicas, topic.partitions[index].state);
+    }
+  }
+
+  void visit(const std::string& name, const Topic& topic) {
+    if (topic.deleting) {
+      shrink(name, topic);
+    } else if (requests_.topics_to_delete.contains(name)) {
+      plan_.doomed_topics.push_back(name);
+    } else {
+      review(name, topic);
+      add_partitions(name, topic);
+    }
+  }
+
   void shrink(const std::string& name, const Topic& topic) {
     const std::size_t removed = std::min(room_, topic.partitions.size());
     if (removed > 0) plan_.shrinking_topics.push_back({name, topic.partitions.size() - removed});
@@ -76,11 +104,33 @@ class Planner {
   void decide(const std::string& name, const Topic& topic, std::size_t min_isr,
               const PartitionState& current) {
     if (room_ == 0) return;
-    const Rules rules{.min_isr = std::min(min_isr, current.replicas.size()),
-                      .behaves_like = behaves_like_,
-                      .unclean_election = topic.settings.unclean_leader_election_enable,
-                      .rebalance = requests_.rebalance_leaders,
-                      .defect = defect_};
+    std::optional<Decision> decision = decide_leadership(name, topic, min_isr, current);
+    // An unclean election is reported as it was decided, so it gets a step of its own.
+    if (!decision || !decision->unclean) {
+      if (auto moved = decide_replicas(name, decision ? decision->state : current, min_isr)) {
+        if (!make_room_for_assignment(name, topic)) return;
+        decision = {std::move(*moved)};
+      }
+    }
+    if (!decision) return;
+    decision->state.partition_epoch = current.partition_epoch.next();
+    plan_.partitions.push_back({name, std::move(*decision)});
+    --room_;
+  }
+
+  std::optional<Decision> decide_leadership(const std::string& name, const Topic& topic,
+                                            std::size_t min_isr,
+                                            const PartitionState& current) const {
+    const auto ordered = [&](const std::set<TopicPartition>& elections) {
+      return !elections.empty() && elections.contains({name, current.index});
+    };
+    const Rules rules{
+        .min_isr = std::min(min_isr, current.replication_factor()),
+        .behaves_like = behaves_like_,
+        .unclean_election =
+            topic.settings.unclean_leader_election_enable || ordered(requests_.unclean_elections),
+        .rebalance = requests_.rebalance_leaders || ordered(requests_.preferred_elections),
+        .defect = defect_};
 
     std::optional<Decision> decision;
     if (!current.partition_epoch.valid()) {
@@ -89,13 +139,50 @@ class Planner {
       decision = {consider_proposal(current, *proposal, rules, roster_)};
     }
     const PartitionState& so_far = decision ? decision->state : current;
-    if (auto further = reconsider(so_far, rules, roster_, log_ends(name, current))) {
-      decision = std::move(further);
+    auto further = reconsider(so_far, rules, roster_, log_ends(name, current));
+    return further ? further : decision;
+  }
+
+  std::optional<PartitionState> decide_replicas(const std::string& name,
+                                                const PartitionState& state,
+                                                std::size_t min_isr) const {
+    const auto& orders = requests_.reassignments;
+    const auto order = orders.empty() ? orders.end() : orders.find({name, state.index});
+    if (order == orders.end() || order->second == target_of(state)) {
+      return advance_reassignment(state, min_isr);
     }
-    if (!decision) return;
-    decision->state.partition_epoch = current.partition_epoch.next();
-    plan_.partitions.push_back({name, std::move(*decision)});
-    --room_;
+    const PartitionState begun = retarget(state, order->second);
+    return advance_reassignment(begun, min_isr).value_or(begun);
+  }
+
+  /// A topic's znode is written whole. Leaves room for one partition, or else closes the plan.
+  bool make_room_for_assignment(const std::string& name, const Topic& topic) {
+    if (plan_.reassigned_topics.contains(name)) return true;
+    const std::size_t weight = weight_of(topic);
+    if (weight >= room_ && !plan_.empty()) {
+      room_ = 0;
+      return false;
+    }
+    room_ -= std::min(weight, room_ - 1);
+    plan_.reassigned_topics.insert(name);
+    return true;
+  }
+
+  /// The new partitions' assignment gets a plan of its own, and their states follow.
+  void add_partitions(const std::string& name, const Topic& topic) {
+    const auto wanted = requests_.partitions_to_add.find(name);
+    if (wanted == requests_.partitions_to_add.end() || !topic.whole() || !plan_.empty()) return;
+    plan_.new_partitions.insert(*wanted);
+    plan_.reassigned_topics.insert(name);
+    room_ = 0;
+  }
+
+  void add_broker_configs() {
+    for (const auto& wanted : requests_.broker_configs) {
+      if (room_ == 0) return;
+      plan_.broker_configs.insert(wanted);
+      --room_;
+    }
   }
 
   const wire::IsrProposal* open_proposal(const std::string& name, const Topic& topic,
@@ -150,29 +237,6 @@ class Planner {
   std::size_t room_ = max_partitions_per_plan;
 };
 
-void announce_anew(Topic& topic, Revision revision) {
-  topic.changed_at = revision;
-  for (auto& partition : topic.partitions) partition.changed_at = revision;
-}
-
-void apply_partition_change(const Plan::PartitionChange& change, View& view) {
-  Topic& topic = view.topics.at(change.topic);
-  const bool was_announced = topic.announced();
-  topic.partitions.at(change.decision.state.index) = {change.decision.state, view.revision};
-  topic.changed_at = view.revision;
-  if (topic.announced() && !was_announced) announce_anew(topic, view.revision);
-}
-
-void apply_config(const std::string& name, const NewConfig& written, View& view,
-                  Requests& requests) {
-  Topic& topic = view.topics.at(name);
-  topic.config = written.config;
-  topic.settings = written.settings;
-  announce_anew(topic, view.revision);
-  // Another change may have come while this one was being written.
-  if (requests.configs.at(name).config == written.config) requests.configs.erase(name);
-}
-
 }  // namespace
 
 Roster make_roster(const View& view, const Requests& requests) {
@@ -197,29 +261,6 @@ std::vector<wire::BrokerInfo> known_brokers(const View& view, const Requests& re
 Plan make_plan(const View& view, const Requests& requests, BehavesLike behaves_like,
                Defect defect) {
   return Planner(view, requests, behaves_like, defect).plan();
-}
-
-void apply(const Plan& plan, View& view, Requests& requests) {
-  ++view.revision;
-  for (const auto& [name, topic] : plan.new_topics) {
-    view.topics.emplace(name, topic);
-    requests.topics_to_create.erase(name);
-  }
-  for (const std::string& name : plan.doomed_topics) {
-    view.topics.at(name).deleting = true;
-    view.topic_removed_at = view.revision;
-    requests.topics_to_delete.erase(name);
-    requests.configs.erase(name);
-    std::erase_if(requests.struck_replicas,
-                  [&](const auto& entry) { return entry.first.topic == name; });
-  }
-  for (const auto& [name, partitions_left] : plan.shrinking_topics) {
-    view.topics.at(name).partitions.resize(partitions_left);
-    if (partitions_left == 0) view.topics.erase(name);
-  }
-  for (const auto& change : plan.partitions) apply_partition_change(change, view);
-  for (const auto& [name, config] : plan.configs) apply_config(name, config, view, requests);
-  for (const auto& [broker, epoch] : plan.handled) view.handled[broker] = epoch;
 }
 
 }  // namespace faultline::controller

@@ -25,13 +25,31 @@ struct Requests {
     wire::LogEnd end;
   };
 
+  /// Where a plan may find something to do.
+  struct Focus {
+    bool everything = true;
+    std::set<std::string> topics;
+    std::set<TopicPartition> partitions;
+  };
+
   std::map<std::string, Topic> topics_to_create;
+  /// The replicas of each partition to add.
+  std::map<std::string, std::vector<BrokerIds>> partitions_to_add;
   std::set<std::string> topics_to_delete;
   std::map<std::string, NewConfig> configs;
   std::map<TopicPartition, wire::IsrProposal> proposals;
   std::map<TopicPartition, std::map<BrokerId, StruckReplica>> struck_replicas;
   std::map<BrokerId, BrokerEpoch> stopping;
   bool rebalance_leaders = false;
+  std::map<BrokerId, Properties> broker_configs;
+  /// The target of each.
+  std::map<TopicPartition, BrokerIds> reassignments;
+  std::set<TopicPartition> preferred_elections;
+  std::set<TopicPartition> unclean_elections;
+  Focus focus;
+
+  /// Forgets what is decided once a plan comes out empty.
+  void settle();
 };
 
 /// The next step from a View towards what it should be, small enough for one ZooKeeper multi.
@@ -48,15 +66,20 @@ struct Plan {
   };
 
   std::map<std::string, Topic> new_topics;
+  std::map<std::string, std::vector<BrokerIds>> new_partitions;
+  /// The topics whose znode changes, since `partitions` moves replicas or the topic grows.
+  std::set<std::string> reassigned_topics;
   std::vector<std::string> doomed_topics;
   std::vector<TopicShrinkage> shrinking_topics;
   std::vector<PartitionChange> partitions;
   std::map<std::string, NewConfig> configs;
+  std::map<BrokerId, Properties> broker_configs;
   std::map<BrokerId, BrokerEpoch> handled;
 
   bool empty() const {
     return new_topics.empty() && doomed_topics.empty() && shrinking_topics.empty() &&
-           partitions.empty() && configs.empty() && handled.empty();
+           partitions.empty() && new_partitions.empty() && configs.empty() &&
+           broker_configs.empty() && handled.empty();
   }
 };
 

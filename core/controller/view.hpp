@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,11 +33,16 @@ struct Topic {
   TopicSettings settings;
   /// Their states enter ZooKeeper from the first on, and leave it from the last.
   std::vector<Partition> partitions;
+  /// How many it had before partitions were last added.
+  std::size_t grown_from = 0;
   bool deleting = false;
   Revision changed_at = 0;
 
-  /// Brokers hear of a topic only while it is whole.
-  bool announced() const { return !deleting && partitions.back().state.partition_epoch.valid(); }
+  bool whole() const { return partitions.back().state.partition_epoch.valid(); }
+  /// Brokers hear of a new topic, and of added partitions, only once all have their states.
+  std::span<const Partition> announced() const {
+    return std::span(partitions).first(deleting ? 0 : whole() ? partitions.size() : grown_from);
+  }
 };
 
 /// The controller's copy of ZooKeeper. It writes all of this itself, but for `registrations`.
@@ -46,6 +52,10 @@ struct View {
   /// in ZooKeeper so that a restart during a controller failover is still seen.
   std::map<BrokerId, BrokerEpoch> handled;
   std::map<std::string, Topic> topics;
+  /// Settings from run time. Those of no broker in particular are the defaults for all.
+  std::map<BrokerId, Properties> broker_configs;
+  /// Their parent znode comes with the first of them.
+  bool has_broker_configs = false;
 
   Revision revision = 1;
   /// When a topic last went, which an update of changes cannot express.

@@ -1,6 +1,7 @@
 #include "core/controller/view_reader.hpp"
 
 #include "core/controller/znodes.hpp"
+#include "core/settings/stored_settings.hpp"
 
 namespace faultline::controller {
 namespace {
@@ -31,6 +32,7 @@ Handle ViewReader::read_all(Done done) {
     });
   });
   for_each_child(znode::topics, Watch::no, [this](const std::string& name) { read_topic(name); });
+  read_broker_configs();
   return read_registrations(std::move(done));
 }
 
@@ -50,6 +52,20 @@ Handle ViewReader::read_registrations(Done done) {
   return done_.handle();
 }
 
+void ViewReader::read_broker_configs() {
+  read(znode::broker_configs, IfMissing::skip, [this](const NodeData&) {
+    for_each_child(znode::broker_configs, Watch::no, [this](const std::string& name) {
+      const BrokerId id = broker_named(name);
+      read(znode::broker_config(id), IfMissing::skip, [this, id](const NodeData& node) {
+        const auto config = znode::parse_config(node.data);
+        if (config) view_.broker_configs[id] = *config;
+        return config.has_value();
+      });
+    });
+    return view_.has_broker_configs = true;
+  });
+}
+
 void ViewReader::read_topic(const std::string& name) {
   read(znode::topic(name), IfMissing::fail, [this, name](const NodeData& node) {
     auto parsed = znode::parse_topic(node.data);
@@ -58,7 +74,7 @@ void ViewReader::read_topic(const std::string& name) {
     read(znode::topic_config(name), IfMissing::fail, [this, &topic](const NodeData& stored) {
       const auto config = znode::parse_config(stored.data);
       if (!config) return false;
-      const auto settings = parse_topic_settings(*config, topic_defaults_);
+      const auto settings = parse_stored_topic_settings(*config, topic_defaults_);
       if (!settings) return false;
       topic.config = *config;
       topic.settings = *settings;

@@ -28,6 +28,7 @@ class ViewReader {
   using Parser = std::function<bool(const zookeeper::NodeData&)>;
   enum class IfMissing { fail, skip };
 
+  void read_broker_configs();
   void read_topic(const std::string& name);
   void read_state(const std::string& topic, wire::PartitionState& state);
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/controller/topic_design.hpp"
 #include "core/controller/znodes.hpp"
 
 namespace faultline::controller {
@@ -37,6 +38,26 @@ void write_shrinkage(std::vector<Op>& ops, const Plan::TopicShrinkage& shrinkage
   ops.push_back(Op::remove(znode::doomed_topic(name)));
 }
 
+/// In the same multi as the states that go with it, so no controller reads one without the other.
+Op write_assignment(const std::string& name, const Plan& plan, Topic topic) {
+  for (const auto& [changed, decision] : plan.partitions) {
+    if (changed == name) topic.partitions.at(decision.state.index).state = decision.state;
+  }
+  if (plan.new_partitions.contains(name)) grow(topic, plan.new_partitions.at(name));
+  return Op::set_data(znode::topic(name), znode::format_topic(topic));
+}
+
+void write_broker_configs(std::vector<Op>& ops, const Plan& plan, const View& view) {
+  if (plan.broker_configs.empty()) return;
+  if (!view.has_broker_configs) ops.push_back(Op::create(znode::broker_configs, ""));
+  for (const auto& [broker, config] : plan.broker_configs) {
+    const std::string path = znode::broker_config(broker);
+    const std::string data = znode::format_config(config);
+    ops.push_back(view.broker_configs.contains(broker) ? Op::set_data(path, data)
+                                                       : Op::create(path, data));
+  }
+}
+
 }  // namespace
 
 std::vector<Op> writes_for(const Plan& plan, const View& view, Term term) {
@@ -53,6 +74,10 @@ std::vector<Op> writes_for(const Plan& plan, const View& view, Term term) {
     write_shrinkage(ops, shrinkage, view.topics.at(shrinkage.topic));
   }
   for (const auto& change : plan.partitions) write_partition(ops, change, term);
+  for (const std::string& name : plan.reassigned_topics) {
+    ops.push_back(write_assignment(name, plan, view.topics.at(name)));
+  }
+  write_broker_configs(ops, plan, view);
   for (const auto& [name, changed] : plan.configs) {
     ops.push_back(Op::set_data(znode::topic_config(name), znode::format_config(changed.config)));
   }

@@ -53,12 +53,32 @@ std::optional<Endpoint> find_endpoint(const Json& urls, std::string_view scheme)
   return std::nullopt;
 }
 
+/// One partition's entry in a topic's "adding_replicas" or "removing_replicas".
+wire::BrokerIds ids_listed(const Json& topic, const char* field, const std::string& partition) {
+  const auto lists = topic.find(field);
+  if (lists == topic.end() || !lists->contains(partition)) return {};
+  return ids_from_json(lists->at(partition));
+}
+
+/// As a member of a JSON object: "19999":[1,2],
+std::size_t listed_size(const wire::BrokerIds& ids) {
+  std::size_t size = ids.empty() ? 0 : 10;
+  for (const BrokerId id : ids) {
+    size += 2;
+    for (std::int32_t rest = id.value; rest >= 10; rest /= 10) ++size;
+  }
+  return size;
+}
+
 std::string timestamp(WallTime now) { return std::to_string(now.time_since_epoch().count()); }
 
 }  // namespace
 
 std::string broker(BrokerId id) { return fmt::format("{}/{}", brokers, id); }
 std::string handled_broker(BrokerId id) { return fmt::format("{}/{}", handled_brokers, id); }
+std::string broker_config(BrokerId id) {
+  return fmt::format("{}/{}", broker_configs, id.valid() ? std::to_string(id.value) : "<default>");
+}
 std::string topic(std::string_view name) { return fmt::format("{}/{}", topics, name); }
 std::string topic_config(std::string_view name) { return fmt::format("/config/topics/{}", name); }
 std::string doomed_topic(std::string_view name) {
@@ -132,16 +152,33 @@ std::optional<Registration> parse_registration(std::string_view text) {
   });
 }
 
+std::size_t assignment_size(const wire::PartitionState& state) {
+  const std::size_t size = listed_size(state.replicas);
+  if (!state.reassignment) return size;
+  return size + listed_size(state.reassignment->adding) + listed_size(state.reassignment->removing);
+}
+
+std::size_t assignment_size(const Topic& topic) {
+  std::size_t size = 0;
+  for (const auto& partition : topic.partitions) size += assignment_size(partition.state);
+  return size;
+}
+
 std::string format_topic(const Topic& topic) {
-  Json assignment = Json::object();
+  Json json{{"version", 3},
+            {"topic_id", format_uuid(topic.id)},
+            {"adding_replicas", Json::object()},
+            {"removing_replicas", Json::object()}};
   for (const auto& [state, changed_at] : topic.partitions) {
-    assignment[std::to_string(state.index)] = ids_to_json(state.replicas);
+    const std::string key = std::to_string(state.index);
+    json["partitions"][key] = ids_to_json(state.replicas);
+    if (!state.reassignment) continue;
+    const auto& [adding, removing] = *state.reassignment;
+    if (!adding.empty()) json["adding_replicas"][key] = ids_to_json(adding);
+    if (!removing.empty()) json["removing_replicas"][key] = ids_to_json(removing);
   }
-  return to_text({{"version", 3},
-                  {"topic_id", format_uuid(topic.id)},
-                  {"partitions", std::move(assignment)},
-                  {"adding_replicas", Json::object()},
-                  {"removing_replicas", Json::object()}});
+  if (topic.grown_from > 0) json["grown_from"] = topic.grown_from;
+  return to_text(json);
 }
 
 std::optional<Topic> parse_topic(std::string_view text) {
@@ -149,11 +186,19 @@ std::optional<Topic> parse_topic(std::string_view text) {
     const auto id = parse_uuid(json.at("topic_id").get<std::string>());
     const Json& assignment = json.at("partitions");
     if (!id || assignment.empty()) return std::nullopt;
-    Topic topic{.id = *id};
+    Topic topic{.id = *id, .grown_from = json.value("grown_from", std::size_t{0})};
+    if (topic.grown_from > assignment.size()) return std::nullopt;
     for (std::int32_t index = 0; index < std::ssize(assignment); ++index) {
-      wire::BrokerIds replicas = ids_from_json(assignment.at(std::to_string(index)));
-      if (replicas.empty()) return std::nullopt;
-      topic.partitions.push_back({{.index = index, .replicas = std::move(replicas)}});
+      const std::string key = std::to_string(index);
+      wire::PartitionState state{.index = index, .replicas = ids_from_json(assignment.at(key))};
+      wire::Reassignment move{ids_listed(json, "adding_replicas", key),
+                              ids_listed(json, "removing_replicas", key)};
+      // It comes from somewhere, and heads for somewhere.
+      if (std::max(move.adding.size(), move.removing.size()) >= state.replicas.size()) {
+        return std::nullopt;
+      }
+      if (move != wire::Reassignment()) state.reassignment = std::move(move);
+      topic.partitions.push_back({std::move(state)});
     }
     return topic;
   });

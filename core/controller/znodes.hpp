@@ -18,10 +18,13 @@ inline constexpr auto brokers = "/brokers/ids";
 inline constexpr auto handled_brokers = "/brokers/handled";
 inline constexpr auto topics = "/brokers/topics";
 inline constexpr auto doomed_topics = "/admin/delete_topics";
+inline constexpr auto broker_configs = "/config/brokers";
 inline constexpr auto producer_id_block = "/latest_producer_id_block";
 
 std::string broker(BrokerId id);
 std::string handled_broker(BrokerId id);
+/// No id stands for the defaults of all brokers.
+std::string broker_config(BrokerId id);
 std::string topic(std::string_view name);
 std::string topic_config(std::string_view name);
 std::string doomed_topic(std::string_view name);
@@ -46,8 +49,14 @@ std::string format_registration(const Registration& registration, WallTime now);
 /// Leaves the broker's id and epoch, which are the znode's name and czxid, to the caller.
 std::optional<Registration> parse_registration(std::string_view text);
 
+/// With room to spare for the rest of a multi, under ZooKeeper's limit of 1 MiB.
+inline constexpr std::size_t max_assignment_size = 850'000;
+/// At least the bytes that it takes in the topic's znode.
+std::size_t assignment_size(const wire::PartitionState& state);
+std::size_t assignment_size(const Topic& topic);
+
 std::string format_topic(const Topic& topic);
-/// Gives the id, and the partitions with their replicas.
+/// Gives the id, and the partitions with their replicas and reassignments.
 std::optional<Topic> parse_topic(std::string_view text);
 
 std::string format_config(const Properties& config);

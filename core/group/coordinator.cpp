@@ -1,7 +1,6 @@
 #include "core/group/coordinator.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/group/answers.hpp"
 #include "core/group/shard.hpp"
@@ -14,28 +13,6 @@ namespace {
 
 constexpr std::int16_t first_version_with_many_leavers = 3;
 
-/// Java's String.hashCode, which goes by UTF-16 units, of UTF-8 text.
-std::int32_t java_hash_code(std::string_view text) {
-  std::uint32_t hash = 0;
-  const auto add = [&](std::uint32_t unit) { hash = 31 * hash + unit; };
-  for (ByteView rest = as_bytes(text); !rest.empty();) {
-    const int leading_ones = std::countl_one(rest[0]);
-    const std::size_t length = std::min<std::size_t>(std::clamp(leading_ones, 1, 4), rest.size());
-    std::uint32_t code_point = rest[0] & (0x7fU >> leading_ones);
-    for (const std::uint8_t byte : rest.subspan(1, length - 1)) {
-      code_point = code_point << 6 | (byte & 0x3fU);
-    }
-    if (code_point < 0x10000) {
-      add(code_point);
-    } else {
-      add(0xd800 + ((code_point - 0x10000) >> 10));
-      add(0xdc00 + (code_point & 0x3ff));
-    }
-    rest = rest.subspan(length);
-  }
-  return static_cast<std::int32_t>(hash);
-}
-
 bool equal_but_for_case(std::string_view a, std::string_view b) {
   const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
   return std::equal(a.begin(), a.end(), b.begin(), b.end(),
@@ -43,11 +20,6 @@ bool equal_but_for_case(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::int32_t partition_for(std::string_view group, std::int32_t count) {
-  const std::int32_t hash = java_hash_code(group);
-  return hash == INT32_MIN ? 0 : std::abs(hash) % count;
-}
 
 Coordinator::Coordinator(Runtime& runtime, BrokerId broker, const GroupSettings& settings,
                          Journal& journal)
@@ -72,7 +44,9 @@ void Coordinator::on_resigned(std::int32_t partition) {
 }
 
 void Coordinator::expire_offsets() {
-  for (const auto& [partition, shard] : shards_) shard->expire_offsets();
+  for (const auto& [partition, shard] : shards_) {
+    if (!shard->loading()) shard->expire_offsets();
+  }
   retention_check_.start(settings_.offsets_retention_check_interval);
 }
 
@@ -157,6 +131,12 @@ void Coordinator::handle(const wire::LeaveGroupRequest& request, const RequestCo
 void Coordinator::handle(const wire::OffsetCommitRequest& request,
                          const RequestContext& /*context*/,
                          Callback<wire::OffsetCommitResponse> reply) {
+  commit(request, {}, std::move(reply));
+}
+
+void Coordinator::commit(const wire::OffsetCommitRequest& request,
+                         const wire::ProducerStamp& producer,
+                         Callback<wire::OffsetCommitResponse> reply) {
   const auto shard = shard_of(request.group_id, EmptyId::valid);
   if (!shard) return reply(answer_commit(request, shard.error()));
   // Only a consumer outside any generation may start a group by committing. Any other commit is a
@@ -164,7 +144,18 @@ void Coordinator::handle(const wire::OffsetCommitRequest& request,
   if (request.generation_id.valid() && (*shard)->find(request.group_id) == nullptr) {
     return reply(answer_commit(request, ErrorCode::illegal_generation));
   }
-  (*shard)->find_or_create(request.group_id).commit(request, std::move(reply));
+  (*shard)->find_or_create(request.group_id).commit(request, producer, std::move(reply));
+}
+
+void Coordinator::write_marker(std::int32_t partition, const wire::Marker& marker,
+                               Callback<ErrorCode> done) {
+  const auto found = shards_.find(partition);
+  if (found == shards_.end()) return done(ErrorCode::not_leader_or_follower);
+  if (found->second->loading()) {
+    runtime_.probe("group.marker-during-load");
+    return done(ErrorCode::coordinator_load_in_progress);
+  }
+  found->second->write_marker(marker, std::move(done));
 }
 
 void Coordinator::handle(const wire::OffsetFetchRequest& request, const RequestContext& /*context*/,
@@ -173,9 +164,13 @@ void Coordinator::handle(const wire::OffsetFetchRequest& request, const RequestC
   if (!shard) return reply(answer_fetch(request, {}, shard.error()));
   const HostedGroup* group = (*shard)->find(request.group_id);
   if (group == nullptr) return reply(answer_fetch(request, {}));
-  auto response = answer_fetch(request, group->offsets());
+  const bool stable = request.require_stable && !runtime_.has(Defect::unstable_offset_fetch);
+  auto response = answer_fetch(request, group->offsets(), ErrorCode::none, stable);
   for (const auto& topic : response.topics) {
     runtime_.charge(Work::partition, topic.partitions.size());
+    for (const auto& partition : topic.partitions) {
+      if (partition.error_code != ErrorCode::none) runtime_.probe("group.offset-is-unstable");
+    }
   }
   reply(std::move(response));
 }
@@ -203,7 +198,10 @@ void Coordinator::handle(const wire::ListGroupsRequest& request, const RequestCo
   const auto& wanted = request.states_filter;
   wire::ListGroupsResponse response;
   for (const auto& [partition, shard] : shards_) {
-    if (shard->loading()) response.error_code = ErrorCode::coordinator_load_in_progress;
+    if (shard->loading()) {
+      response.error_code = ErrorCode::coordinator_load_in_progress;
+      continue;
+    }
     for (const auto& [id, hosted] : shard->groups()) {
       const std::string state(name(hosted.group().state()));
       const auto matches = [&](const std::string& filter) {

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
-#include "core/group/journal.hpp"
 #include "core/group/request_context.hpp"
+#include "core/journal/journal.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/runtime/timer.hpp"
 #include "core/settings/group_settings.hpp"
@@ -24,8 +24,8 @@ namespace faultline::group {
 
 class Shard;
 
-/// The partition of __consumer_offsets, out of `count`, whose leader coordinates `group`.
-std::int32_t partition_for(std::string_view group, std::int32_t count);
+using journal::Journal;
+using journal::partition_for;
 
 /// Kafka's classic group protocol, for the groups whose partition of __consumer_offsets this broker
 /// leads. FindCoordinator is the broker's to answer, with partition_for().
@@ -66,6 +66,14 @@ class Coordinator {
               Callback<wire::DeleteGroupsResponse> reply);
   void handle(const wire::OffsetDeleteRequest& request, const RequestContext& context,
               Callback<wire::OffsetDeleteResponse> reply);
+
+  /// With a `producer`, this is TxnOffsetCommit, and the offsets wait for its marker. The broker
+  /// has to have confirmed that its transaction includes the group's partition.
+  void commit(const wire::OffsetCommitRequest& request, const wire::ProducerStamp& producer,
+              Callback<wire::OffsetCommitResponse> reply);
+  /// Ends a transaction in a partition of the journal. `done` gets what WriteTxnMarkers answers.
+  void write_marker(std::int32_t partition, const wire::Marker& marker,
+                    Callback<wire::ErrorCode> done);
 
  private:
   /// Old clients stored offsets under the empty id, so some APIs still take it.

@@ -160,6 +160,14 @@ ErrorCode Group::admit_commit(const wire::OffsetCommitRequest& request, Instant 
   return ErrorCode::none;
 }
 
+ErrorCode Group::admit_transaction(const wire::OffsetCommitRequest& request) {
+  if (!request.generation_id.valid() && request.member_id.empty() && !request.group_instance_id) {
+    return ErrorCode::none;
+  }
+  const auto member = current_member(request);
+  return member ? ErrorCode::none : member.error();
+}
+
 ErrorCode Group::leave(const wire::LeaveGroupRequest::Member& leaver, Instant now) {
   if (invited_.erase(leaver.member_id) == 0) {
     // An operator removes a static member by its instance id alone.

@@ -79,6 +79,8 @@ class Group {
   wire::ErrorCode leave(const wire::LeaveGroupRequest::Member& leaver, Instant now);
   /// Whether the sender may commit offsets now.
   wire::ErrorCode admit_commit(const wire::OffsetCommitRequest& request, Instant now);
+  /// The same for a transaction, which need not name a member, and may commit during a rebalance.
+  wire::ErrorCode admit_transaction(const wire::OffsetCommitRequest& request);
   /// The oldest open Store has ended. `error` is what the members who wait for it are told.
   void stored(wire::ErrorCode error, Instant now);
 

@@ -11,15 +11,6 @@ using wire::ErrorCode;
 
 namespace {
 
-/// Gives `error` to the partitions that had none: those that were written.
-void report_write(auto& response, ErrorCode error) {
-  for (auto& topic : response.topics) {
-    for (auto& partition : topic.partitions) {
-      if (partition.error_code == ErrorCode::none) partition.error_code = error;
-    }
-  }
-}
-
 WallTime expire_time(std::chrono::milliseconds retention, WallTime now) {
   if (retention < 0ms) return wire::no_timestamp;
   return now + std::min(retention, std::chrono::milliseconds(to_millis(forever)));
@@ -33,12 +24,10 @@ HostedGroup::HostedGroup(const Host& host, std::string id)
       group_(host.settings, host.runtime.defect()),
       timer_(host.runtime.clock(), [this] { expire(); }) {}
 
-void HostedGroup::restore(const std::optional<StoredGroup>& stored, OffsetTable offsets) {
-  offsets_ = std::move(offsets);
-  if (!stored) return;
+void HostedGroup::restore(const StoredGroup& stored) {
   recorded_ = true;
-  state_time_ = stored->state_time;
-  group_.restore(*stored, now());
+  state_time_ = stored.state_time;
+  group_.restore(stored, now());
   if (group_.state() == GroupState::stable) host_.runtime.probe("group.members-restored");
   act();
 }
@@ -115,13 +104,13 @@ void HostedGroup::perform(action::Store& store) {
   store.group.state_time = state_time_ = host_.runtime.clock().wall_time();
   recorded_ = true;
   if (store.group.members.empty()) host_.runtime.probe("group.empties");
-  Callback<ErrorCode> stored = [this](ErrorCode error) {
-    if (error != ErrorCode::none) host_.runtime.probe("group.store-fails");
-    group_.stored(group_write_error(error), now());
+  Callback<journal::Outcome> stored = [this](journal::Outcome outcome) {
+    if (outcome.error != ErrorCode::none) host_.runtime.probe("group.store-fails");
+    group_.stored(group_write_error(outcome.error), now());
     act();
   };
   stores_.keep(stored.handle());
-  write({GroupRecord{id_, std::move(store.group)}}, std::move(stored));
+  write({GroupRecord{id_, std::move(store.group)}}, {}, std::move(stored));
 }
 
 void HostedGroup::perform(const action::AnnounceRebalance& rebalance) {
@@ -137,8 +126,10 @@ void HostedGroup::perform(const action::AnnounceGeneration& settled) {
 }
 
 void HostedGroup::commit(const wire::OffsetCommitRequest& request,
+                         const wire::ProducerStamp& producer,
                          Callback<wire::OffsetCommitResponse> reply) {
-  const ErrorCode refusal = group_.admit_commit(request, now());
+  const ErrorCode refusal =
+      producer.id.valid() ? group_.admit_transaction(request) : group_.admit_commit(request, now());
   wire::OffsetCommitResponse response = answer_commit(request, refusal);
   if (refusal != ErrorCode::none) {
     host_.runtime.probe("group.stale-commit-refused");
@@ -157,23 +148,32 @@ void HostedGroup::commit(const wire::OffsetCommitRequest& request,
       const ErrorCode error = check_offset(partition, value.metadata);
       response.topics[t].partitions[p].error_code = error;
       if (error != ErrorCode::none) continue;
-      offsets_.begin_commit(partition);
+      offsets_.begin_commit(partition, producer.id);
       records.emplace_back(OffsetRecord{id_, std::move(partition), std::move(value)});
     }
   }
   if (records.empty()) return reply(std::move(response));
 
   host_.runtime.charge(Work::partition, records.size());
-  write(records, [this, records, response = std::move(response),
-                  reply = std::move(reply)](ErrorCode error) mutable {
-    if (error != ErrorCode::none) host_.runtime.probe("group.commit-in-doubt");
-    for (JournalRecord& record : records) {
-      auto& [group, partition, value] = std::get<OffsetRecord>(record);
-      offsets_.end_commit(partition, error == ErrorCode::none ? std::move(value) : std::nullopt);
-    }
-    report_write(response, offset_write_error(error));
-    reply(std::move(response));
-  });
+  write(records, producer,
+        [this, records, id = producer.id, response = std::move(response),
+         reply = std::move(reply)](journal::Outcome outcome) mutable {
+          end_commit(std::move(records), id, outcome);
+          report_to_the_rest(response.topics, offset_write_error(outcome.error));
+          reply(std::move(response));
+        });
+}
+
+void HostedGroup::end_commit(std::vector<JournalRecord> records, ProducerId producer,
+                             const journal::Outcome& outcome) {
+  if (outcome.error != ErrorCode::none) host_.runtime.probe("group.commit-in-doubt");
+  // A marker decides all that is before it in the log, whatever the producer was told.
+  const bool counts = producer.valid() ? outcome.appended : outcome.error == ErrorCode::none;
+  if (counts && producer.valid()) host_.staging[producer].insert(id_);
+  for (JournalRecord& record : records) {
+    auto& [group, partition, value] = std::get<OffsetRecord>(record);
+    offsets_.end_commit(partition, producer, counts ? std::move(value) : std::nullopt);
+  }
 }
 
 ErrorCode HostedGroup::check_offset(const TopicPartition& partition,
@@ -205,7 +205,7 @@ void HostedGroup::delete_offsets(const wire::OffsetDeleteRequest& request,
   write_tombstones(
       std::move(going), false,
       [response = std::move(response), reply = std::move(reply)](ErrorCode error) mutable {
-        report_write(response, error);
+        report_to_the_rest(response.topics, error);
         reply(std::move(response));
       });
 }
@@ -239,23 +239,35 @@ void HostedGroup::write_tombstones(std::vector<TopicPartition> partitions, bool 
   if (unrecords) records.emplace_back(GroupRecord{id_});
   if (records.empty()) return done(ErrorCode::none);
 
-  write(records, [this, unrecords, partitions = std::move(partitions),
-                  done = std::move(done)](ErrorCode error) mutable {
-    if (error == ErrorCode::none) {
-      for (const TopicPartition& partition : partitions) offsets_.apply(partition, std::nullopt);
-    } else if (unrecords) {
-      recorded_ = true;
-    }
-    done(offset_write_error(error));
-  });
+  write(records, {},
+        [this, unrecords, partitions = std::move(partitions),
+         done = std::move(done)](journal::Outcome outcome) mutable {
+          if (outcome.error == ErrorCode::none) {
+            for (const TopicPartition& partition : partitions)
+              offsets_.apply(partition, std::nullopt);
+          } else if (unrecords) {
+            recorded_ = true;
+          }
+          done(offset_write_error(outcome.error));
+        });
 }
 
-void HostedGroup::write(const std::vector<JournalRecord>& records, Callback<ErrorCode> done) {
+void HostedGroup::write(const std::vector<JournalRecord>& records,
+                        const wire::ProducerStamp& producer, Callback<journal::Outcome> done) {
+  std::vector<journal::Entry> entries;
+  entries.reserve(records.size());
+  for (const JournalRecord& record : records) {
+    entries.push_back({encode_key(record), encode_value(record)});
+  }
   ++open_writes_;
-  host_.writer.write(records, [this, done = std::move(done)](ErrorCode error) mutable {
-    --open_writes_;
-    done(error);
-  });
+  host_.writer.write(entries, producer,
+                     [this, done = std::move(done)](journal::Outcome outcome) mutable {
+                       --open_writes_;
+                       if (host_.runtime.perturbed("broker.group-write-times-out")) {
+                         outcome.error = ErrorCode::request_timed_out;
+                       }
+                       done(outcome);
+                     });
 }
 
 bool HostedGroup::forgotten() const {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "core/group/group.hpp"
-#include "core/group/journal_writer.hpp"
 #include "core/group/offset_table.hpp"
+#include "core/journal/writer.hpp"
 #include "core/runtime/scope.hpp"
 #include "core/runtime/timer.hpp"
 #include "core/wire/messages/offset_delete.hpp"
@@ -17,8 +18,10 @@ struct Host {
   Runtime& runtime;
   BrokerId broker;
   const GroupSettings& settings;
-  const Journal& journal;
-  JournalWriter& writer;
+  const journal::Journal& journal;
+  journal::Writer& writer;
+  /// The groups in which each producer's open transaction has staged offsets.
+  std::map<ProducerId, std::set<std::string>>& staging;
 };
 
 /// The shell around one Group and its offsets: it keeps the requests that wait, runs the timer, and
@@ -27,8 +30,8 @@ class HostedGroup {
  public:
   HostedGroup(const Host& host, std::string id);
 
-  /// For a new HostedGroup.
-  void restore(const std::optional<StoredGroup>& stored, OffsetTable offsets);
+  /// For a HostedGroup that has served no request.
+  void restore(const StoredGroup& stored);
   /// Answers the joins and syncs that wait, and takes no more notice of its stores.
   void resign();
 
@@ -37,7 +40,8 @@ class HostedGroup {
   void sync(const wire::SyncGroupRequest& request, Callback<wire::SyncGroupResponse> reply);
   wire::ErrorCode heartbeat(const wire::HeartbeatRequest& request);
   wire::ErrorCode leave(const wire::LeaveGroupRequest::Member& leaver);
-  void commit(const wire::OffsetCommitRequest& request, Callback<wire::OffsetCommitResponse> reply);
+  void commit(const wire::OffsetCommitRequest& request, const wire::ProducerStamp& producer,
+              Callback<wire::OffsetCommitResponse> reply);
   void delete_offsets(const wire::OffsetDeleteRequest& request,
                       Callback<wire::OffsetDeleteResponse> reply);
 
@@ -52,6 +56,7 @@ class HostedGroup {
   bool forgotten() const;
   const Group& group() const { return group_; }
   const OffsetTable& offsets() const { return offsets_; }
+  OffsetTable& offsets() { return offsets_; }
 
  private:
   Instant now() const { return host_.runtime.clock().now(); }
@@ -64,9 +69,12 @@ class HostedGroup {
   void perform(const action::AnnounceGeneration& settled);
 
   wire::ErrorCode check_offset(const TopicPartition& partition, const std::string& metadata) const;
+  void end_commit(std::vector<JournalRecord> records, ProducerId producer,
+                  const journal::Outcome& outcome);
   void write_tombstones(std::vector<TopicPartition> partitions, bool and_group,
                         Callback<wire::ErrorCode> done);
-  void write(const std::vector<JournalRecord>& records, Callback<wire::ErrorCode> done);
+  void write(const std::vector<JournalRecord>& records, const wire::ProducerStamp& producer,
+             Callback<journal::Outcome> done);
 
   const Host& host_;
   std::string id_;

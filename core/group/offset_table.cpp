@@ -1,20 +1,65 @@
 #include "core/group/offset_table.hpp"
 
+#include <algorithm>
+
 #include "core/group/group.hpp"
 
 namespace faultline::group {
 
-void OffsetTable::end_commit(const TopicPartition& partition,
+void OffsetTable::begin_commit(const TopicPartition& partition, ProducerId producer) {
+  Slot& slot = slots_[partition];
+  ++slot.commits_in_flight;
+  if (producer.valid()) ++slot.of_those_in_transactions;
+}
+
+void OffsetTable::end_commit(const TopicPartition& partition, ProducerId producer,
                              std::optional<CommittedOffset> value) {
   Slot& slot = slots_.at(partition);
   --slot.commits_in_flight;
-  if (value) slot.value = std::move(value);
+  if (producer.valid()) --slot.of_those_in_transactions;
+  if (!value) return;
+  producer.valid() ? stage(partition, producer, std::move(*value))
+                   : apply(partition, std::move(value));
 }
 
 void OffsetTable::apply(const TopicPartition& partition, std::optional<CommittedOffset> value) {
   Slot& slot = slots_[partition];
   slot.value = std::move(value);
-  if (!slot.value && slot.commits_in_flight == 0) slots_.erase(partition);
+  for (Staged& earlier : slot.staged) earlier.value.reset();
+  if (slot.value) return;
+  slot.staged.clear();
+  if (slot.commits_in_flight == 0) slots_.erase(partition);
+}
+
+void OffsetTable::stage(const TopicPartition& partition, ProducerId producer,
+                        CommittedOffset value) {
+  auto& staged = slots_[partition].staged;
+  std::erase_if(staged, [&](const Staged& earlier) { return earlier.producer == producer; });
+  staged.push_back({producer, std::move(value)});
+  staged_by_[producer].insert(partition);
+}
+
+void OffsetTable::end_transaction(ProducerId producer, bool committed) {
+  const auto partitions = staged_by_.extract(producer);
+  if (!partitions) return;
+  for (const TopicPartition& partition : partitions.mapped()) {
+    const auto found = slots_.find(partition);
+    if (found == slots_.end()) continue;
+    Slot& slot = found->second;
+    const auto ended = std::ranges::find(slot.staged, producer, &Staged::producer);
+    if (ended == slot.staged.end()) continue;
+    if (committed && ended->value) {
+      slot.value = std::move(ended->value);
+      for (auto earlier = slot.staged.begin(); earlier != ended; ++earlier) earlier->value.reset();
+    }
+    slot.staged.erase(ended);
+  }
+}
+
+bool OffsetTable::undecided(const TopicPartition& partition) const {
+  const auto found = slots_.find(partition);
+  return found != slots_.end() &&
+         (!found->second.staged.empty() || found->second.of_those_in_transactions > 0);
 }
 
 const CommittedOffset* OffsetTable::find(const TopicPartition& partition) const {
@@ -44,7 +89,8 @@ std::vector<TopicPartition> OffsetTable::expired(const Group& group, WallTime st
   };
   std::vector<TopicPartition> going;
   for (const auto& [partition, slot] : slots_) {
-    if (slot.commits_in_flight > 0 || in_use->contains(partition.topic)) continue;
+    if (slot.commits_in_flight > 0 || !slot.staged.empty()) continue;
+    if (in_use->contains(partition.topic)) continue;
     if (!slot.value || due(*slot.value)) going.push_back(partition);
   }
   return going;

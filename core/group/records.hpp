@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/journal/journal.hpp"
 #include "core/runtime/bytes.hpp"
 #include "core/runtime/ids.hpp"
 #include "core/wire/api.hpp"
@@ -84,8 +85,7 @@ struct GroupRecord {
 
 using JournalRecord = std::variant<OffsetRecord, GroupRecord>;
 
-/// The formats give a string's length 15 bits. Whatever is stored has to be checked against this.
-inline constexpr std::size_t longest_stored_string = INT16_MAX;
+using journal::longest_stored_string;
 
 Bytes encode_key(const JournalRecord& record);
 std::optional<Bytes> encode_value(const JournalRecord& record);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/group/hosted_group.hpp"
-#include "core/group/journal_loader.hpp"
+#include "core/journal/loader.hpp"
 
 namespace faultline::group {
 
@@ -13,7 +13,7 @@ namespace faultline::group {
 class Shard {
  public:
   /// Starts to load them.
-  Shard(Runtime& runtime, BrokerId broker, const GroupSettings& settings, Journal& journal,
+  Shard(Runtime& runtime, BrokerId broker, const GroupSettings& settings, journal::Journal& journal,
         std::int32_t partition);
 
   bool loading() const { return loader_.has_value(); }
@@ -23,19 +23,25 @@ class Shard {
 
   /// `done` may run at once.
   void erase(const std::string& id, Callback<wire::ErrorCode> done);
+  void write_marker(const wire::Marker& marker, Callback<wire::ErrorCode> done);
   void expire_offsets();
   /// Answers all that waits. Only destruction may follow.
   void resign();
 
  private:
-  void on_loaded(LoadedGroups& loaded);
+  bool replay(const wire::BatchHeader& batch, const wire::Record& record);
+  void end_transaction(const wire::Marker& marker);
+  void on_loaded();
   void drop_if_forgotten(const std::string& id);
 
   std::int32_t partition_;
-  JournalWriter writer_;
+  journal::Writer writer_;
+  std::map<ProducerId, std::set<std::string>> staging_;
   Host host_;
   std::map<std::string, HostedGroup> groups_;
-  std::optional<JournalLoader> loader_;
+  /// While it loads: the latest record of each group itself.
+  std::map<std::string, StoredGroup> stored_;
+  std::optional<journal::Loader> loader_;
 };
 
 }  // namespace faultline::group

@@ -19,6 +19,8 @@ class HostRuntime;
 struct Exit {
   ExitStatus status = ExitStatus::clean;
   std::string reason;
+  /// An exception ended it, not a call of Runtime::exit.
+  bool thrown = false;
 };
 
 struct LoopOptions {
@@ -28,6 +30,8 @@ struct LoopOptions {
   std::optional<LogLevel> log_level = LogLevel::info;
   /// Called on the thread of the loop, or side loop, that has something to report.
   Observer* observer = nullptr;
+  /// For a loop whose thread holds a lock: hears just before it sleeps, and when it has woken.
+  std::function<void(bool asleep)> on_sleep;
 };
 
 /// A Runtime on real sockets, files and time. Declare it before whatever is built on it.

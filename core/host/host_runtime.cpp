@@ -101,7 +101,12 @@ bool HostRuntime::logs(LogLevel level) const {
 /// stall, a heartbeat that has arrived is seen before the time-out that it would have prevented.
 void HostRuntime::collect_ready(Instant give_up_at) {
   const Instant deadline = clock_.next_deadline(give_up_at);
-  if (deadline > clock_.now()) return reactor_.wait_until(deadline);
+  if (deadline > clock_.now()) {
+    if (options_.on_sleep) options_.on_sleep(true);
+    reactor_.wait_until(deadline);
+    if (options_.on_sleep) options_.on_sleep(false);
+    return;
+  }
   reactor_.poll();
   clock_.take_due(reactor_.ready());
 }
@@ -112,7 +117,7 @@ void HostRuntime::run_next() {
   try {
     handler();
   } catch (const std::exception& failure) {
-    outcome_ = Exit{ExitStatus::failed, failure.what()};
+    outcome_ = Exit{ExitStatus::failed, failure.what(), true};
   }
 }
 

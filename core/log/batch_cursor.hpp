@@ -26,9 +26,9 @@ class BatchCursor {
  public:
   /// To the end of the file. It reads little at first and more as it goes on.
   BatchCursor(File& file, const Landmark& from) : file_(file), end_(file.size()), next_(from) {}
-  /// Over `size` bytes, in one read.
-  BatchCursor(File& file, const Landmark& from, std::size_t size)
-      : file_(file), end_(from.position + size), next_(from), read_ahead_(size) {}
+  /// Over `bytes`, which have been read from `from` on.
+  BatchCursor(File& file, const Landmark& from, Bytes bytes)
+      : file_(file), end_(from.position + bytes.size()), next_(from), buffer_(std::move(bytes)) {}
 
   bool next();
   /// Why it stopped: nothing at the end, damaged_data(), or a disk error.

@@ -46,6 +46,7 @@ struct Checkpoints {
   CheckpointFile recovery_points;
   CheckpointFile log_starts;
   CheckpointFile high_watermarks;
+  CheckpointFile first_dirty_offsets;
 };
 
 }  // namespace faultline::log

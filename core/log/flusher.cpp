@@ -36,19 +36,28 @@ void Flusher::unsettle(Offset durable, bool checkpoints_too) {
   }
 }
 
+void Flusher::note_swap() {
+  swap_unsynced_ = true;
+  if (round_) round_->covers_swap = false;
+}
+
 void Flusher::begin_round() {
   if (storage_.failed()) return;
   const bool deep = wanted_ == Depth::recovery_point ||
                     bytes_past_recovery_point_ > recovery_point_interval_bytes ||
                     storage_.runtime().perturbed("broker.recovery-point-moves-early");
-  // Until a truncation is durable, a crash may bring back what the old indexes and epochs describe.
-  const bool postponed = deep && !settled();
+  // Until a truncation or a swap is durable, a crash may bring back what the old indexes and epochs
+  // describe.
+  const bool postponed = deep && (!settled() || swap_unsynced_);
   wanted_ = postponed ? std::optional(Depth::recovery_point) : std::nullopt;
 
   if (deletable_ > 0) delete_one_expired_segment();
+  if (!swap_unsynced_) delete_superseded_segments();
+  // While superseded segments are on disk, the one that hides them must not go or grow again.
   round_ = {.end = state_.end(),
-            .settles = state_.expired.empty() ? unsettled_ : 0,
-            .expired = state_.expired.size()};
+            .settles = state_.expired.empty() && !swap_unsynced_ ? unsettled_ : 0,
+            .expired = swap_unsynced_ ? 0 : state_.expired.size(),
+            .covers_swap = swap_unsynced_};
   if (!postponed) round_->waiting = std::exchange(waiting_, {});
   requested_ = round_->end;
 
@@ -58,6 +67,7 @@ void Flusher::begin_round() {
   if (std::exchange(checkpoints_fell_, false)) {
     jobs_.add(checkpoints_.log_starts.save(jobs_.completion()));
     jobs_.add(checkpoints_.high_watermarks.save(jobs_.completion()));
+    jobs_.add(checkpoints_.first_dirty_offsets.save(jobs_.completion()));
   }
   if (const auto delay = storage_.runtime().perturbing_delay("broker.flush-ends-late");
       delay > 0s) {
@@ -74,6 +84,10 @@ void Flusher::delete_one_expired_segment() {
   --deletable_;
 }
 
+void Flusher::delete_superseded_segments() {
+  for (const Offset base : std::exchange(state_.superseded, {})) directory_.discard_segment(base);
+}
+
 void Flusher::sync_segments() {
   // Expired ones too: recovery stops at the first flaw, in whichever segment.
   for (std::vector<Segment>* segments : {&state_.expired, &state_.segments}) {
@@ -87,6 +101,14 @@ void Flusher::prepare_recovery_point() {
   bytes_past_recovery_point_ = 0;
   for (std::vector<Segment>* segments : {&state_.expired, &state_.segments}) {
     for (Segment& segment : *segments) directory_.save_index(segment, jobs_);
+  }
+  const std::string aborted_path = directory_.aborted_path();
+  if (state_.producers.knows_a_marker() && !storage_.disk().exists(aborted_path)) {
+    state_.aborted.mark_unsaved();
+  }
+  if (auto aborted = state_.aborted.take_update()) {
+    jobs_.add(
+        replace_file(storage_.runtime(), aborted_path, std::move(*aborted), jobs_.completion()));
   }
   if (state_.end() == state_.recovery_point()) return;
   round_->snapshot = state_.producers.encode();
@@ -129,12 +151,16 @@ void Flusher::end_round() {
   flushed_ = over.end;
   deletable_ = over.expired;
   unsettled_ -= over.settles;
+  if (over.covers_swap) swap_unsynced_ = false;
+  // Only now can no crash bring back the segments that were deleted.
+  state_.aborted.drop_below(state_.expired.empty() ? state_.first_base()
+                                                   : state_.expired.front().base());
   if (!settled()) {
     waiting_.insert(waiting_.begin(), std::make_move_iterator(over.waiting.begin()),
                     std::make_move_iterator(over.waiting.end()));
     over.waiting.clear();
   }
-  if (wanted_ || !settled() || !state_.expired.empty()) begin_round();
+  if (wanted_ || !settled() || !state_.expired.empty() || !state_.superseded.empty()) begin_round();
 
   const Lifeline::Watch self(lifeline_);
   for (Callback<>& done : over.waiting) {

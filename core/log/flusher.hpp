@@ -40,6 +40,9 @@ class Flusher {
   /// Files were cut or deleted, and nothing from `durable` on counts as flushed any more. With
   /// `checkpoints_too`, offsets in the store's checkpoints have fallen as well.
   void unsettle(Offset durable, bool checkpoints_too);
+  /// A compacted segment has taken another's name. Until that is durable, a power loss brings back
+  /// the old segments, so they stay, and the new one gets no index files.
+  void note_swap();
   void note_appended(std::size_t bytes) { bytes_past_recovery_point_ += bytes; }
 
  private:
@@ -49,6 +52,8 @@ class Flusher {
     int settles = 0;
     /// How many expired segments may go once it is over.
     std::size_t expired = 0;
+    /// Whether it makes the latest swap durable.
+    bool covers_swap = false;
     /// To be written for `end`, unless it is empty.
     Bytes snapshot;
     std::vector<Callback<>> waiting;
@@ -56,6 +61,7 @@ class Flusher {
 
   void begin_round();
   void delete_one_expired_segment();
+  void delete_superseded_segments();
   void sync_segments();
   void prepare_recovery_point();
   void write_snapshot();
@@ -75,6 +81,7 @@ class Flusher {
   std::vector<Callback<>> waiting_;
   int unsettled_ = 0;
   bool checkpoints_fell_ = false;
+  bool swap_unsynced_ = false;
   std::size_t deletable_ = 0;
   std::uint64_t bytes_past_recovery_point_ = 0;
   std::string saved_epochs_;

@@ -1,19 +1,18 @@
 #include "core/log/log.hpp"
 
+#include "core/log/cleaner.hpp"
 #include "core/log/recovery.hpp"
 #include "core/log/retention.hpp"
-#include "core/log/validation.hpp"
 #include "core/runtime/assert.hpp"
 #include "core/runtime/events.hpp"
 
 namespace faultline::log {
 
-using wire::ErrorCode;
-
-Log::Log(Storage& storage, Checkpoints& checkpoints, TopicPartition partition,
+Log::Log(Storage& storage, Checkpoints& checkpoints, Cleaner& cleaner, TopicPartition partition,
          std::optional<Checkpointed> checkpointed)
     : storage_(storage),
       checkpoints_(checkpoints),
+      cleaner_(cleaner),
       partition_(std::move(partition)),
       settings_(storage.settings().topic_defaults),
       directory_(storage, partition_),
@@ -35,6 +34,9 @@ void Log::recover_from(const Checkpointed& checkpointed) {
   state_.start = std::clamp(checkpointed.start, state_.start, end_offset());
   state_.epochs.drop_below(state_.start);
   high_watermark_ = std::clamp(checkpointed.high_watermark, start_offset(), end_offset());
+  state_.producers.note_replicated(high_watermark_);
+  state_.first_dirty = std::min(checkpointed.first_dirty, end_offset());
+  if (!state_.superseded.empty()) flusher_.note_swap();
   flusher_.unsettle(std::max(state_.recovery_point(), start_offset()), false);
 }
 
@@ -42,107 +44,19 @@ void Log::configure(const TopicSettings& settings) {
   settings_ = settings;
   flush_timer_.stop();
   flush_if_due();
+  alerts_cleaner_ = settings.compacts() && storage_.settings().log_cleaner_enable;
+  if (!alerts_cleaner_) cleaner_.interrupt(*this);
+  if (!state_.segments.empty()) alert_cleaner();
+}
+
+void Log::alert_cleaner() {
+  if (std::exchange(alerts_cleaner_, false)) cleaner_.review_later(*this);
 }
 
 std::uint64_t Log::size_in_bytes() const {
   std::uint64_t bytes = 0;
   for (const Segment& segment : state_.segments) bytes += segment.size();
   return bytes;
-}
-
-Result<Appended, ErrorCode> Log::append_as_leader(Payload records, LeaderEpoch epoch) {
-  FAULTLINE_ASSERT(epoch.valid(), "{} has a leader without an epoch", partition_);
-  if (const ErrorCode error = refusal(); error != ErrorCode::none) return error;
-  const auto valid = validate_produced(storage_.runtime(), std::move(records), settings_);
-  if (!valid) return valid.error();
-
-  const TimestampType type = settings_.message_timestamp_type;
-  const auto reported = [&](WallTime time) {
-    return type == TimestampType::log_append_time ? time : wire::no_timestamp;
-  };
-  if (const auto* original = state_.producers.original_of(valid->batch)) {
-    storage_.runtime().probe("log.retry-recognised");
-    return Appended{original->first, original->last + 1, reported(original->timestamp), true};
-  }
-  if (const ErrorCode error = state_.producers.check(valid->batch); error != ErrorCode::none) {
-    storage_.runtime().probe("log.sequence-refused");
-    return error;
-  }
-  const wire::RecordBatch batch =
-      valid->batch.placed(end_offset(), epoch, type, valid->max_timestamp);
-  if (!write(batch, true)) return ErrorCode::kafka_storage_error;
-  flush_if_due();
-  return Appended{batch.base_offset(), batch.end_offset(), reported(valid->max_timestamp)};
-}
-
-ErrorCode Log::append_as_follower(Payload records) {
-  ErrorCode error = refusal();
-  wire::BatchSplitter batches(std::move(records));
-  while (error == ErrorCode::none) {
-    const auto batch = batches.next();
-    if (!batch) break;
-    storage_.runtime().charge(Work::checksum_byte, batch->size());
-    if (!batch->crc_matches()) {
-      error = ErrorCode::corrupt_message;
-    } else if (batch->base_offset() != end_offset()) {
-      error = ErrorCode::offset_out_of_range;
-    } else if (!write(*batch, false)) {
-      error = ErrorCode::kafka_storage_error;
-    }
-  }
-  flush_if_due();
-  return batches.malformed() ? ErrorCode::corrupt_message : error;
-}
-
-ErrorCode Log::refusal() const {
-  if (storage_.failed()) return ErrorCode::kafka_storage_error;
-  return writable() ? ErrorCode::none : ErrorCode::not_leader_or_follower;
-}
-
-bool Log::write(const wire::RecordBatch& batch, bool as_leader) {
-  const WallTime now = storage_.runtime().clock().wall_time();
-  if (!make_room_for(batch, now)) return false;
-  const LeaderEpoch epoch = batch.leader_epoch();
-  if (std::exchange(journaled_, epoch) != epoch && !directory_.journal_epoch(epoch, end_offset())) {
-    return false;
-  }
-  recent_.note(end_offset(), storage_.runtime().clock().now());
-  storage_.runtime().observe(event::Appended{storage_.settings().broker_id, partition_,
-                                             batch.base_offset(), batch.end_offset(), epoch,
-                                             as_leader, batch.bytes()});
-  if (!storage_.check(state_.segments.back().append(batch, settings_, now))) return false;
-  state_.track(batch);
-  flusher_.note_appended(batch.size());
-  return true;
-}
-
-bool Log::make_room_for(const wire::BatchHeader& batch, WallTime now) {
-  // If a power loss took the first segment and left the second, recovery would put that down to
-  // retention. So there is no second until the first one's name is durable.
-  if (state_.segments.empty()) {
-    if (!roll()) return false;
-    first_name_sync_ = storage_.disk().sync_directory(
-        directory_.path(), [this](std::error_code outcome) { storage_.check(outcome); });
-    return true;
-  }
-  const Segment& active = state_.segments.back();
-  if (first_name_sync_.pending() || active.empty()) return true;
-  if (!active.full_for(batch, settings_, now) &&
-      !storage_.runtime().perturbed("broker.segment-rolls-early")) {
-    return true;
-  }
-  if (!roll()) return false;
-  storage_.runtime().log(LogLevel::debug, "{} rolls at offset {}", partition_, end_offset());
-  flusher_.request(Flusher::Depth::recovery_point);
-  return !storage_.failed();
-}
-
-bool Log::roll() {
-  auto segment = directory_.create_segment(end_offset());
-  if (!segment) return false;
-  if (!state_.segments.empty()) state_.segments.back().seal();
-  state_.segments.push_back(std::move(*segment));
-  return true;
 }
 
 void Log::flush_if_due() {
@@ -164,7 +78,10 @@ void Log::begin_epoch(LeaderEpoch epoch) { state_.epochs.assign(epoch, end_offse
 
 void Log::remember_high_watermark(Offset high_watermark) {
   const Offset within = std::clamp(high_watermark, start_offset(), end_offset());
-  if (std::exchange(high_watermark_, within) != within) checkpoints_.high_watermarks.note_change();
+  if (std::exchange(high_watermark_, within) == within) return;
+  checkpoints_.high_watermarks.note_change();
+  state_.producers.note_replicated(within);
+  alert_cleaner();
 }
 
 void Log::truncate_to(Offset offset) {
@@ -178,14 +95,17 @@ void Log::truncate_to(Offset offset) {
   if (end < state_.segments.back().base())
     storage_.runtime().probe("log.truncated-across-segments");
   if (end < state_.recovery_point()) storage_.runtime().probe("log.truncated-below-snapshot");
+  cleaner_.interrupt(*this);
   report_truncation(end);
   drop_snapshots_above(end);
   drop_segments_from(end + 1, state_.segments);
   if (const auto error = state_.segments.back().truncate(end)) return fail_to_read(error, end);
   state_.epochs.drop_from(end);
+  state_.aborted.drop_from(end);
   auto producers = replay_producers(storage_, directory_, state_);
   if (!producers) return fail_to_read(producers.error(), state_.first_base());
   state_.producers = std::move(*producers);
+  state_.producers.note_replicated(high_watermark_);
   settle(std::min(flushed_offset(), end), end < high_watermark_);
 }
 
@@ -194,6 +114,7 @@ void Log::restart_at(Offset offset) {
   if (offset == start_offset() && offset == end_offset()) return truncate_to(offset);
   if (storage_.failed()) return;
   storage_.runtime().probe("log.restarted-empty");
+  cleaner_.interrupt(*this);
   if (offset < end_offset()) report_truncation(offset);
   const bool checkpoints_fall = offset < high_watermark_;
 
@@ -202,6 +123,7 @@ void Log::restart_at(Offset offset) {
   drop_segments_from(offset, state_.expired);
   state_.epochs = {};
   state_.producers = {};
+  state_.aborted.drop_from(Offset());
   move_start(offset);
   if (roll()) settle(offset, checkpoints_fall);
 }
@@ -222,7 +144,7 @@ void Log::enforce_retention(Offset high_watermark) {
   if (storage_.runtime().has(Defect::retention_past_high_watermark)) high_watermark = end_offset();
   const std::size_t count =
       count_expired(state_.segments, settings_, start_offset(), high_watermark, now);
-  if (count == 0) return;
+  if (count == 0 || cleaner_.puts_off_retention(*this)) return;
   if (count == state_.segments.size()) {
     storage_.runtime().probe("log.retention-takes-everything");
     if (!roll()) return;
@@ -272,6 +194,8 @@ void Log::move_start(Offset start) {
 void Log::settle(Offset durable, bool checkpoints_fall) {
   recent_ = {};
   journaled_ = {};
+  checkpoints_fall |= state_.first_dirty > end_offset();
+  state_.first_dirty = std::min(state_.first_dirty, end_offset());
   flusher_.unsettle(durable, checkpoints_fall);
   remember_high_watermark(high_watermark_);
   flusher_.request(Flusher::Depth::records);

@@ -9,6 +9,15 @@
 
 namespace faultline::log {
 
+class Cleaner;
+
+/// Who made a batch that a leader appends.
+enum class Origin : std::uint8_t {
+  client,
+  /// Its batches may name a producer and yet have no sequence numbers.
+  coordinator,
+};
+
 /// Where a leader's log holds a batch.
 struct Appended {
   Offset first;
@@ -18,6 +27,13 @@ struct Appended {
   WallTime log_append_time = wire::no_timestamp;
   /// An earlier attempt put it there, and nothing was written now.
   bool duplicate = false;
+};
+
+/// What a read_committed fetch gets.
+struct CommittedRead {
+  Payload records;
+  /// Covers at least the offsets of `records`.
+  std::vector<AbortedTransaction> aborted;
 };
 
 /// One replica's log. A LogStore makes and owns it.
@@ -35,15 +51,16 @@ class Log {
     Offset recovery_point;
     Offset start;
     Offset high_watermark;
+    Offset first_dirty;
   };
 
   /// Recovers the log from its directory. Without `checkpointed` it has none yet, and is empty.
-  Log(Storage& storage, Checkpoints& checkpoints, TopicPartition partition,
+  Log(Storage& storage, Checkpoints& checkpoints, Cleaner& cleaner, TopicPartition partition,
       std::optional<Checkpointed> checkpointed);
 
   const TopicPartition& partition() const { return partition_; }
   const TopicSettings& settings() const { return settings_; }
-  /// Until the first call, the broker's topic defaults hold.
+  /// Until the first call, the broker's topic defaults hold, and nothing is compacted.
   void configure(const TopicSettings& settings);
 
   Offset start_offset() const { return state_.start; }
@@ -56,19 +73,26 @@ class Log {
 
   /// False from a truncation or restart_at() that changed the log until that is durable, since a
   /// power loss could otherwise splice old batches with new. The log starts that flush itself:
-  /// wait for it with flush() or on_flushed(). Meanwhile both appends give not_leader_or_follower.
+  /// wait for it with flush() or on_flushed(). Meanwhile all appends give not_leader_or_follower.
   bool writable() const { return flusher_.settled(); }
 
   /// Validates the one batch that a produce request holds for a partition, as Kafka does, and
   /// stores a copy with its offsets and `epoch`.
-  Result<Appended, wire::ErrorCode> append_as_leader(Payload records, LeaderEpoch epoch);
-  /// Stores a leader's batches as they are, and ignores a cut-off last one. Stops at the first that
-  /// is damaged (corrupt_message) or does not start at end_offset() (offset_out_of_range).
+  /// Whether the coordinator knows of a transaction is for the caller to check.
+  Result<Appended, wire::ErrorCode> append_as_leader(Payload records, LeaderEpoch epoch,
+                                                     Origin origin = Origin::client);
+  /// Ends the producer's open transaction, if it has one, and raises its epoch to the marker's.
+  /// Refuses with invalid_producer_epoch or transaction_coordinator_fenced.
+  Result<Appended, wire::ErrorCode> append_marker(const wire::Marker& marker, LeaderEpoch epoch);
+  /// Stores a leader's batches as they are, and ignores a cut-off last one. They may leave gaps.
+  /// Stops at the first that is damaged (corrupt_message) or starts below end_offset()
+  /// (offset_out_of_range). An empty log does take the batch that its start lies in.
   [[nodiscard]] wire::ErrorCode append_as_follower(Payload records);
 
   // Reading. A `from` outside [start_offset(), end_offset()] is offset_out_of_range. One read stays
   // within one segment, and ends before any damage. The first batch may start before `from`, and
-  // the last may be cut off.
+  // the last may be cut off. In a compacted log batches may be empty or missing, and a read passes
+  // over the missing ones: it gives nothing only if there is nothing up to its limit.
 
   /// For a fetch response: File::share's ranges. For recent appends it reads no file.
   Result<Payload, wire::ErrorCode> share(const Range& range);
@@ -86,6 +110,21 @@ class Log {
   Result<TimedOffset, wire::ErrorCode> offset_for_time(WallTime time);
   /// The first record with the largest timestamp.
   Result<TimedOffset, wire::ErrorCode> offset_of_max_timestamp();
+
+  // Transactions.
+
+  /// Where the oldest transaction starts that has no marker below `high_watermark`, or else that.
+  /// Never below start_offset().
+  Offset last_stable_offset(Offset high_watermark) const {
+    return std::max(start_offset(), state_.producers.first_unstable(high_watermark));
+  }
+  /// The aborted transactions that overlap [from, to), by first offset. Reads no file.
+  std::vector<AbortedTransaction> aborted_between(Offset from, Offset to) const {
+    return state_.aborted.between(from, to);
+  }
+  /// As share(), with the aborted transactions among what it gives. Keep the range's limit at or
+  /// below the last stable offset.
+  Result<CommittedRead, wire::ErrorCode> share_committed(const Range& range);
 
   // Leader epochs.
 
@@ -112,6 +151,9 @@ class Log {
   /// Never lowers the start, nor takes it past the end. Keep `offset` at or below the high
   /// watermark. The segments go with the next enforce_retention().
   void raise_start(Offset offset);
+  /// `done` runs once no crash can lower the start again. Otherwise that takes until the next
+  /// checkpoint.
+  Handle save_start(Callback<> done) { return checkpoints_.log_starts.save(std::move(done)); }
   /// Deletes the oldest segments that are too old, too many bytes or below the start, if they lie
   /// wholly below `high_watermark`, and forgets idle producers. Call it every
   /// log.retention.check.interval.ms, and only after configure().
@@ -133,19 +175,29 @@ class Log {
   /// `listener` runs after each flush, whoever started it, and never inside a call to the log.
   void on_flushed(std::function<void()> listener) { flusher_.on_flushed(std::move(listener)); }
 
-  /// For the store's next checkpoint. Costs no I/O, so call it on every move.
+  /// For the store's next checkpoint, and for compaction. Costs no I/O, so call it on every move.
   void remember_high_watermark(Offset high_watermark);
   /// The last one remembered, or after a restart checkpointed, within the log's start and end.
   Offset remembered_high_watermark() const { return high_watermark_; }
 
  private:
+  friend class Cleaner;
+  friend class CleaningPass;
   friend class LogStore;
 
   void recover_from(const Checkpointed& checkpointed);
   wire::ErrorCode refusal() const;
-  bool write(const wire::RecordBatch& batch, bool as_leader);
+  Result<Appended, wire::ErrorCode> append(const wire::RecordBatch& batch, LeaderEpoch epoch,
+                                           WallTime max_timestamp);
+  wire::ErrorCode copy(const wire::RecordBatch& batch);
+  wire::ErrorCode restart_with(const wire::RecordBatch& batch);
+  bool fill_gap(Offset end, LeaderEpoch epoch);
+  void report_append(const wire::RecordBatch& batch, bool as_leader);
+  bool write(const wire::RecordBatch& batch);
   bool make_room_for(const wire::BatchHeader& batch, WallTime now);
   bool roll();
+  bool roll_and_flush();
+  void alert_cleaner();
   void flush_if_due();
   void report_truncation(Offset new_end);
   void drop_snapshots_above(Offset offset);
@@ -157,15 +209,17 @@ class Log {
   bool holds(Offset offset) const { return offset >= start_offset() && offset <= end_offset(); }
   /// Null if the range has no records.
   const Segment* segment_of(const Range& range) const;
+  /// Narrows `range` to offsets that still cover what it gives.
+  Result<Payload, wire::ErrorCode> share_and_narrow(Range& range);
   template <class Content, class Fetch>
-  Result<Content, wire::ErrorCode> fetch(const Range& range, Fetch fetch_extent);
-  Result<Extent> servable_extent(const Segment& segment, const Range& range);
+  Result<Content, wire::ErrorCode> fetch(Range& range, Fetch fetch_extent);
   /// For an error in the segment that holds `from`, or in a later one.
   void fail_to_read(std::error_code error, Offset from);
   wire::ErrorCode read_failure(std::error_code error, Offset from);
 
   Storage& storage_;
   Checkpoints& checkpoints_;
+  Cleaner& cleaner_;
   TopicPartition partition_;
   TopicSettings settings_;
   LogDirectory directory_;
@@ -178,6 +232,8 @@ class Log {
   RecentAppends recent_;
   /// The epoch that the journal is known to give for the next batch.
   LeaderEpoch journaled_;
+  /// Whether the cleaner wants to hear of the next change.
+  bool alerts_cleaner_ = false;
 };
 
 }  // namespace faultline::log

@@ -13,6 +13,8 @@ constexpr std::string_view segment_suffix = ".log";
 constexpr std::string_view offset_index_suffix = ".index";
 constexpr std::string_view time_index_suffix = ".timeindex";
 constexpr std::string_view snapshot_suffix = ".snapshot";
+constexpr std::string_view aborted_suffix = ".txnindex";
+constexpr std::string_view cleaned_suffix = ".log.cleaned";
 constexpr std::string_view deleted_suffix = ".deleted";
 constexpr std::string_view journal_in_directory = "/leader-epoch-journal";
 
@@ -38,6 +40,8 @@ std::optional<TopicPartition> parse_directory_name(std::string_view name) {
 LogDirectory::LogDirectory(Storage& storage, const TopicPartition& partition)
     : storage_(storage), path_(fmt::format("{}/{}", storage.settings().log_dir, partition)) {}
 
+std::string LogDirectory::aborted_path() const { return path_of(Offset(0), aborted_suffix); }
+
 LogDirectory::Listing LogDirectory::list() {
   // A process that was killed may have left any name unsynced.
   exists_ = own_name_unsynced_ = names_unsynced_ = true;
@@ -52,6 +56,9 @@ LogDirectory::Listing LogDirectory::list() {
     } else if (name.ends_with(deleted_suffix)) {
       storage_.runtime().probe("log.deletion-resumed");
       storage_.remove_in_background(path_ + "/" + name);
+    } else if (name.ends_with(cleaned_suffix)) {
+      storage_.runtime().probe("log.cleaned-copy-thrown-away");
+      discard(path_ + "/" + name);
     }
   }
   for (const std::string& name : *names) {
@@ -72,11 +79,11 @@ std::optional<Segment> LogDirectory::create_segment(Offset base) {
   }
   // A flush of the segment is worth nothing unless its name is synced with it.
   names_unsynced_ = true;
-  return open_segment(base, OpenMode::replace);
+  return open_segment(base, segment_suffix, OpenMode::replace);
 }
 
 std::optional<Segment> LogDirectory::open_segment(Offset base) {
-  return open_segment(base, OpenMode::existing);
+  return open_segment(base, segment_suffix, OpenMode::existing);
 }
 
 SegmentIndex LogDirectory::read_index(Offset base, Offset limit) {
@@ -96,10 +103,32 @@ void LogDirectory::save_index(Segment& segment, DiskJobs& jobs) {
 }
 
 void LogDirectory::discard_segment(Offset base) {
-  for (const auto suffix : {segment_suffix, offset_index_suffix, time_index_suffix}) {
-    discard(path_of(base, suffix));
-  }
+  discard(path_of(base, segment_suffix));
+  discard_indexes(base);
 }
+
+void LogDirectory::discard_indexes(Offset base) {
+  discard(path_of(base, offset_index_suffix));
+  discard(path_of(base, time_index_suffix));
+}
+
+std::optional<Segment> LogDirectory::move_segment(Offset base, Offset new_base) {
+  discard_indexes(base);
+  if (!rename(path_of(base, segment_suffix), path_of(new_base, segment_suffix)))
+    return std::nullopt;
+  return open_segment(new_base);
+}
+
+std::optional<Segment> LogDirectory::create_cleaned(Offset base) {
+  names_unsynced_ = true;
+  return open_segment(base, cleaned_suffix, OpenMode::replace);
+}
+
+bool LogDirectory::swap_in_cleaned(Offset base) {
+  return rename(path_of(base, cleaned_suffix), path_of(base, segment_suffix));
+}
+
+void LogDirectory::discard_cleaned(Offset base) { discard(path_of(base, cleaned_suffix)); }
 
 std::optional<ProducerTable> LogDirectory::read_snapshot(Offset offset) {
   return ProducerTable::decode(storage_.read_if_present(path_of(offset, snapshot_suffix)));
@@ -154,8 +183,9 @@ std::string LogDirectory::path_of(Offset offset, std::string_view suffix) const 
   return fmt::format("{}/{:0{}}{}", path_, offset.value, offset_digits, suffix);
 }
 
-std::optional<Segment> LogDirectory::open_segment(Offset base, OpenMode mode) {
-  auto file = storage_.disk().open(path_of(base, segment_suffix), mode);
+std::optional<Segment> LogDirectory::open_segment(Offset base, std::string_view suffix,
+                                                  OpenMode mode) {
+  auto file = storage_.disk().open(path_of(base, suffix), mode);
   if (!storage_.check(file)) return std::nullopt;
   return Segment(std::move(*file), base, storage_.runtime().clock().wall_time());
 }
@@ -172,8 +202,12 @@ void LogDirectory::write(const std::string& path, std::size_t keep, Bytes bytes,
 void LogDirectory::discard(const std::string& path) {
   if (storage_.failed() || !storage_.disk().exists(path)) return;
   const std::string doomed = path + std::string(deleted_suffix);
+  if (rename(path, doomed)) storage_.remove_in_background(doomed);
+}
+
+bool LogDirectory::rename(const std::string& from, const std::string& to) {
   names_unsynced_ = true;
-  if (storage_.check(storage_.disk().rename(path, doomed))) storage_.remove_in_background(doomed);
+  return !storage_.failed() && storage_.check(storage_.disk().rename(from, to));
 }
 
 }  // namespace faultline::log

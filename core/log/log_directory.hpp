@@ -30,6 +30,8 @@ class LogDirectory {
 
   const std::string& path() const { return path_; }
   std::string epochs_path() const { return path_ + "/leader-epoch-checkpoint"; }
+  /// One for the whole log, under a name that Kafka's tools take.
+  std::string aborted_path() const;
 
   /// Of a directory that is there. Clears away what an interrupted deletion left.
   Listing list();
@@ -41,6 +43,15 @@ class LogDirectory {
   void save_index(Segment& segment, DiskJobs& jobs);
   /// Frees the names at once, and the space in the background.
   void discard_segment(Offset base);
+  void discard_indexes(Offset base);
+  /// Gives an empty segment another base.
+  std::optional<Segment> move_segment(Offset base, Offset new_base);
+
+  /// A segment under a name that recovery throws away, until it is swapped in for the one at
+  /// `base`.
+  std::optional<Segment> create_cleaned(Offset base);
+  [[nodiscard]] bool swap_in_cleaned(Offset base);
+  void discard_cleaned(Offset base);
 
   /// A snapshot holds the producers of the batches below its offset. None if it is damaged.
   std::optional<ProducerTable> read_snapshot(Offset offset);
@@ -59,9 +70,10 @@ class LogDirectory {
   /// Null after an error.
   std::unique_ptr<File> open_journal();
   std::string path_of(Offset offset, std::string_view suffix) const;
-  std::optional<Segment> open_segment(Offset base, OpenMode mode);
+  std::optional<Segment> open_segment(Offset base, std::string_view suffix, OpenMode mode);
   void write(const std::string& path, std::size_t keep, Bytes bytes, DiskJobs& jobs);
   void discard(const std::string& path);
+  bool rename(const std::string& from, const std::string& to);
 
   Storage& storage_;
   std::string path_;

@@ -1,3 +1,4 @@
+#include "core/log/gap.hpp"
 #include "core/log/log.hpp"
 #include "core/log/salvage.hpp"
 
@@ -6,36 +7,60 @@ namespace faultline::log {
 using wire::ErrorCode;
 
 template <class Content, class Fetch>
-Result<Content, ErrorCode> Log::fetch(const Range& range, Fetch fetch_extent) {
+Result<Content, ErrorCode> Log::fetch(Range& range, Fetch fetch_extent) {
   if (!holds(range.from)) return ErrorCode::offset_out_of_range;
-  const Segment* segment = segment_of(range);
-  if (segment == nullptr) return Content();
-  const auto extent = servable_extent(*segment, range);
-  if (!extent) return read_failure(extent.error(), range.from);
-  if (extent->size == 0) return Content();
-  auto content = (segment->file().*fetch_extent)(extent->position, extent->size);
-  if (!content) return read_failure(content.error(), range.from);
-  return std::move(*content);
+  Runtime& runtime = storage_.runtime();
+  while (const Segment* segment = segment_of(range)) {
+    auto extent = extent_of(*segment, range);
+    if (!extent) return read_failure(extent.error(), range.from);
+    if (extent->size == 0) break;
+    if (!recent_.cover(range.from, runtime.clock().now())) {
+      runtime.charge(Work::checksum_byte, extent->size);
+      const auto sound = sound_part_of(*segment, *extent, state_.epochs);
+      if (!sound) return read_failure(sound.error(), range.from);
+      // A follower that starts in a gap has nothing else to tell it the gap's epoch.
+      const bool at_start = range.from == start_offset();
+      const Bytes batches = sound->has_gaps ? without_gaps(sound->bytes, at_start) : sound->bytes;
+      if (batches.empty() && sound->end < std::min(range.limit, end_offset())) {
+        range.from = sound->end;
+        continue;
+      }
+      range.limit = sound->end;
+      // A gap that reaches the limit is served, or the reader would never get there.
+      if (sound->has_gaps) return batches.empty() ? sound->bytes : batches;
+      extent->size = batches.size();
+    }
+    auto content = (segment->file().*fetch_extent)(extent->position, extent->size);
+    if (!content) return read_failure(content.error(), range.from);
+    return std::move(*content);
+  }
+  range.limit = range.from;
+  return Content();
 }
 
-Result<Extent> Log::servable_extent(const Segment& segment, const Range& range) {
-  Runtime& runtime = storage_.runtime();
-  const auto extent = extent_of(segment, range);
-  if (!extent || extent->size == 0 || recent_.cover(range.from, runtime.clock().now()))
-    return extent;
-  runtime.charge(Work::checksum_byte, extent->size);
-  return sound_part_of(segment, *extent, state_.epochs);
+Result<Payload, ErrorCode> Log::share_and_narrow(Range& range) {
+  if (storage_.runtime().perturbed("broker.log-read-is-short")) {
+    range.max_bytes = std::min<std::size_t>(range.max_bytes, 3 * wire::batch_header_size);
+  }
+  return fetch<Payload>(range, &File::share);
 }
 
 Result<Payload, ErrorCode> Log::share(const Range& range) {
-  Range wanted = range;
-  if (storage_.runtime().perturbed("broker.log-read-is-short")) {
-    wanted.max_bytes = std::min<std::size_t>(range.max_bytes, 3 * wire::batch_header_size);
-  }
-  return fetch<Payload>(wanted, &File::share);
+  Range given = range;
+  return share_and_narrow(given);
 }
 
-Result<Bytes, ErrorCode> Log::read(const Range& range) { return fetch<Bytes>(range, &File::read); }
+Result<CommittedRead, ErrorCode> Log::share_committed(const Range& range) {
+  Range given = range;
+  auto records = share_and_narrow(given);
+  if (!records) return records.error();
+  return CommittedRead{std::move(*records), aborted_between(given.from, given.limit)};
+}
+
+Result<Bytes, ErrorCode> Log::read(const Range& range) {
+  Range given = range;
+  return fetch<Bytes>(given, &File::read);
+}
 
 bool Log::cached(const Range& range) const {
   const Segment* segment = segment_of(range);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "core/log/cleaner.hpp"
 #include "core/log/text_table.hpp"
 #include "core/runtime/assert.hpp"
+#include "core/runtime/events.hpp"
 #include "core/runtime/files.hpp"
 #include "core/runtime/uuid.hpp"
 
@@ -36,6 +38,15 @@ Bytes format_topic_ids(const LogStore::TopicIds& ids) {
   return Bytes::copy_of(format_table(ids.size(), lines));
 }
 
+/// A file's name has 255 bytes, and a log's can take them all, so a long one is abridged.
+std::string name_for_removal(const TopicPartition& partition) {
+  constexpr std::size_t kept = 100;
+  const std::string& topic = partition.topic;
+  if (topic.size() <= kept) return fmt::format("{}{}", partition, removed_log_suffix);
+  return fmt::format("{}.{:08x}-{}{}", topic.substr(0, kept), wire::crc32c(as_bytes(topic)),
+                     partition.partition, removed_log_suffix);
+}
+
 Offset offset_or_zero(const CheckpointFile::Offsets& offsets, const TopicPartition& partition) {
   const auto found = offsets.find(partition);
   return found == offsets.end() || found->second > wire::max_offset ? Offset(0) : found->second;
@@ -63,8 +74,13 @@ LogStore::LogStore(Runtime& runtime, const BrokerSettings& settings)
                      [](const Log& log) { return log.start_offset(); }),
           checkpoint("replication-offset-checkpoint",
                      settings.replica_high_watermark_checkpoint_interval,
-                     [](const Log& log) { return log.remembered_high_watermark(); })},
+                     [](const Log& log) { return log.remembered_high_watermark(); }),
+          checkpoint("cleaner-offset-checkpoint", settings.log_flush_offset_checkpoint_interval,
+                     [](const Log& log) { return log.state_.first_dirty; })},
+      cleaner_(std::make_unique<Cleaner>(storage_)),
       jobs_(storage_) {}
+
+LogStore::~LogStore() = default;
 
 CheckpointFile LogStore::checkpoint(std::string_view name, Duration interval,
                                     Offset (*offset_of)(const Log&)) {
@@ -85,6 +101,7 @@ void LogStore::recover_logs() {
   const auto recovery_points = checkpoints_.recovery_points.offsets();
   const auto starts = checkpoints_.log_starts.offsets();
   const auto high_watermarks = checkpoints_.high_watermarks.offsets();
+  const auto first_dirty_offsets = checkpoints_.first_dirty_offsets.offsets();
 
   for (const std::string& name : *names) {
     if (name.ends_with(removed_log_suffix)) storage_.remove_in_background(storage_.path_of(name));
@@ -92,8 +109,9 @@ void LogStore::recover_logs() {
     if (!partition) continue;
     const Log::Checkpointed checkpointed{offset_or_zero(recovery_points, *partition),
                                          offset_or_zero(starts, *partition),
-                                         offset_or_zero(high_watermarks, *partition)};
-    logs_.try_emplace(*partition, storage_, checkpoints_, *partition, checkpointed);
+                                         offset_or_zero(high_watermarks, *partition),
+                                         offset_or_zero(first_dirty_offsets, *partition)};
+    logs_.try_emplace(*partition, storage_, checkpoints_, *cleaner_, *partition, checkpointed);
     if (storage_.failed()) return;
   }
 
@@ -126,6 +144,7 @@ Handle LogStore::start(Callback<> done) {
 Handle LogStore::close(BrokerEpoch epoch, Callback<> done) {
   Handle handle = done.handle();
   jobs_.cancel();
+  cleaner_->stop();
   flush_logs();
   jobs_.then([this, epoch, done = std::move(done)]() mutable {
     save_checkpoints(jobs_);
@@ -145,8 +164,8 @@ Log* LogStore::find(const TopicPartition& partition) {
 }
 
 Log& LogStore::get_or_create(const TopicPartition& partition) {
-  FAULTLINE_ASSERT(!removals_.contains(partition), "{} is still being removed", partition);
-  return logs_.try_emplace(partition, storage_, checkpoints_, partition, std::nullopt)
+  FAULTLINE_ASSERT(!removing(partition), "{} is still being removed", partition);
+  return logs_.try_emplace(partition, storage_, checkpoints_, *cleaner_, partition, std::nullopt)
       .first->second;
 }
 
@@ -157,14 +176,18 @@ std::vector<TopicPartition> LogStore::partitions() const {
 }
 
 Handle LogStore::remove(const TopicPartition& partition, Callback<> done) {
-  FAULTLINE_ASSERT(!removals_.contains(partition), "{} is already being removed", partition);
+  FAULTLINE_ASSERT(!removing(partition), "{} is already being removed", partition);
   Handle handle = done.handle();
   const auto removal = removals_.try_emplace(partition, storage_).first;
   const std::string path = storage_.path_of(fmt::format("{}", partition));
-  logs_.erase(removal->first);
+  if (Log* log = find(partition)) {
+    storage_.runtime().observe(event::LogRemoved{storage_.settings().broker_id, partition});
+    cleaner_->forget(*log);
+    logs_.erase(removal->first);
+  }
 
   // The name goes in one step, so that no crash leaves part of a log under it.
-  std::string doomed = path + std::string(removed_log_suffix);
+  std::string doomed = storage_.path_of(name_for_removal(partition));
   while (storage_.disk().exists(doomed)) doomed += removed_log_suffix;
   if (storage_.disk().exists(path)) storage_.check(storage_.disk().rename(path, doomed));
 
@@ -222,6 +245,7 @@ void LogStore::save_checkpoints(DiskJobs& jobs) {
   jobs.add(checkpoints_.recovery_points.save(jobs.completion()));
   jobs.add(checkpoints_.log_starts.save(jobs.completion()));
   jobs.add(checkpoints_.high_watermarks.save(jobs.completion()));
+  jobs.add(checkpoints_.first_dirty_offsets.save(jobs.completion()));
 }
 
 }  // namespace faultline::log

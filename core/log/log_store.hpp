@@ -10,7 +10,8 @@
 
 namespace faultline::log {
 
-/// A broker's data directory: its logs, their checkpoints and the clean-shutdown marker.
+/// A broker's data directory: its logs, their checkpoints, their cleaner and the clean-shutdown
+/// marker.
 class LogStore {
  public:
   /// Hears of the first disk error, perhaps inside a call to the store or a log, so it must not
@@ -22,6 +23,7 @@ class LogStore {
   /// are its result, and do not go to `on_error`.
   static Result<std::unique_ptr<LogStore>> open(Runtime& runtime, const BrokerSettings& settings,
                                                 ErrorHandler on_error);
+  ~LogStore();
 
   /// The epoch that close() was given, if the last stop was clean and every log is as it was left.
   /// Invalid otherwise.
@@ -38,8 +40,10 @@ class LogStore {
   Log& get_or_create(const TopicPartition& partition);
   /// In order.
   std::vector<TopicPartition> partitions() const;
-  /// Destroys the log at once. Do not create it again before `done`.
+  /// Destroys the log at once. A crash leaves all of it or none, and after `done` none. It goes on
+  /// if the handle is dropped. Neither create nor remove it again while removing() says so.
   Handle remove(const TopicPartition& partition, Callback<> done);
+  bool removing(const TopicPartition& partition) const { return removals_.contains(partition); }
 
   /// The id of each topic that may have logs here, which tells it from an earlier one of its name.
   using TopicIds = std::map<std::string, Uuid, std::less<>>;
@@ -66,6 +70,7 @@ class LogStore {
   Storage storage_;
   Checkpoints checkpoints_;
   std::map<TopicPartition, Log> logs_;
+  std::unique_ptr<Cleaner> cleaner_;
   TopicIds topic_ids_;
   BrokerEpoch clean_shutdown_epoch_;
   /// Of start(), keep_only() or close().

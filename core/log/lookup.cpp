@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/log/gap.hpp"
 #include "core/wire/record_reader.hpp"
 
 namespace faultline::log {
@@ -47,16 +48,22 @@ Result<Extent> extent_of(const Segment& segment, const Range& range) {
   return Extent{first->position, std::min(most, limit->position - first->position), first->base};
 }
 
-Result<Extent> sound_part_of(const Segment& segment, const Extent& extent,
-                             const LeaderEpochs& epochs) {
-  Extent sound{extent.position, 0, extent.base};
-  BatchCursor cursor(segment.file(), {extent.position, extent.base}, extent.size);
+Result<SoundPart> sound_part_of(const Segment& segment, const Extent& extent,
+                                const LeaderEpochs& epochs) {
+  const auto bytes = segment.file().read(extent.position, extent.size);
+  if (!bytes) return bytes.error();
+  SoundPart sound;
+  BatchCursor cursor(segment.file(), {extent.position, extent.base}, *bytes);
   while (cursor.next()) {
     const wire::RecordBatch batch = cursor.batch();
-    if (batch.leader_epoch() != epochs.epoch_at(batch.last_offset())) break;
-    sound.size += batch.size();
+    // The cleaner also reads below the log's start, where the epochs are forgotten.
+    const LeaderEpoch expected = epochs.epoch_at(batch.last_offset());
+    if (expected.valid() && batch.leader_epoch() != expected) break;
+    sound.bytes = bytes->slice(0, sound.bytes.size() + batch.size());
+    sound.end = batch.end_offset();
+    sound.has_gaps |= is_gap(batch);
   }
-  if (sound.size > 0) return sound;
+  if (!sound.bytes.empty()) return sound;
   return cursor.error() ? cursor.error() : damaged_data();
 }
 
@@ -95,7 +102,8 @@ Result<WallTime> max_timestamp(Segments segments, Offset start) {
     BatchCursor cursor = segment.cursor_before(start);
     while (cursor.next()) {
       const wire::RecordBatch batch = cursor.batch();
-      if (batch.last_offset() >= start) newest = std::max(newest, batch.max_timestamp());
+      if (batch.last_offset() < start || batch.record_count() == 0) continue;
+      newest = std::max(newest, batch.max_timestamp());
     }
     if (cursor.error()) return cursor.error();
   }

@@ -31,10 +31,18 @@ Segments segments_from(Segments segments, Offset offset);
 
 /// The part of `range` that lies in `segment`, which holds `range.from`.
 Result<Extent> extent_of(const Segment& segment, const Range& range);
+/// Whole batches that have been checked.
+struct SoundPart {
+  Bytes bytes;
+  Offset end;
+  /// Whether any of them is a gap: see gap.hpp.
+  bool has_gaps = false;
+};
+
 /// Reads `extent`, which starts with a whole batch, and keeps the whole batches up to the first
 /// that is damaged or disagrees with `epochs`. If that leaves none, it is damaged_data().
-Result<Extent> sound_part_of(const Segment& segment, const Extent& extent,
-                             const LeaderEpochs& epochs);
+Result<SoundPart> sound_part_of(const Segment& segment, const Extent& extent,
+                                const LeaderEpochs& epochs);
 /// About all the bytes that extent_of() and a read of its result would touch. Reads nothing.
 Extent reach_of(const Segment& segment, const Range& range);
 

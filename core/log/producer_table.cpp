@@ -1,42 +1,27 @@
 #include "core/log/producer_table.hpp"
 
-#include "core/wire/decoder.hpp"
-#include "core/wire/encoder.hpp"
+#include <algorithm>
+#include <utility>
 
 namespace faultline::log {
-namespace {
 
-/// Kafka writes one entry for each producer, and lets a later entry replace an earlier one. Ours
-/// has one for each remembered batch, so that a restart forgets none and Kafka can still load it.
-struct SnapshotEntry {
-  ProducerId id;
-  ProducerEpoch epoch;
-  std::int32_t last_sequence = 0;
-  Offset last_offset;
-  std::int32_t offset_delta = 0;
-  WallTime timestamp;
-  std::int32_t coordinator_epoch = -1;
-  Offset transaction_start;
+using wire::ErrorCode;
 
-  static void fields(auto& self, auto& io) {
-    io(self.id, self.epoch, self.last_sequence, self.last_offset, self.offset_delta, self.timestamp,
-       self.coordinator_epoch, self.transaction_start);
-  }
-};
+const ProducerTable::Producer* ProducerTable::find(ProducerId id) const {
+  const auto found = producers_.find(id);
+  return found == producers_.end() ? nullptr : &found->second;
+}
 
-using SnapshotEntries = std::vector<SnapshotEntry>;
-
-constexpr std::int16_t snapshot_version = 1;
-/// The version, then the CRC of the entries.
-constexpr std::size_t snapshot_header_size = sizeof(std::int16_t) + sizeof(std::uint32_t);
-
-}  // namespace
+bool ProducerTable::knows_a_marker() const {
+  return std::ranges::any_of(producers_,
+                             [](const auto& entry) { return entry.second.last_marker.valid(); });
+}
 
 const ProducerTable::Batch* ProducerTable::original_of(const wire::BatchHeader& batch) const {
   const wire::ProducerStamp stamp = batch.producer();
-  const auto found = producers_.find(stamp.id);
-  if (found == producers_.end() || found->second.epoch != stamp.epoch) return nullptr;
-  for (const Batch& stored : found->second.batches) {
+  const Producer* producer = find(stamp.id);
+  if (producer == nullptr || producer->epoch != stamp.epoch) return nullptr;
+  for (const Batch& stored : producer->batches) {
     if (stored.first_sequence == stamp.base_sequence &&
         stored.last_sequence == batch.last_sequence()) {
       return &stored;
@@ -45,75 +30,90 @@ const ProducerTable::Batch* ProducerTable::original_of(const wire::BatchHeader& 
   return nullptr;
 }
 
-wire::ErrorCode ProducerTable::check(const wire::BatchHeader& batch) const {
+ErrorCode ProducerTable::check(const wire::BatchHeader& batch) const {
   const wire::ProducerStamp stamp = batch.producer();
-  const auto found = producers_.find(stamp.id);
-  if (found == producers_.end()) return wire::ErrorCode::none;
-  const Producer& producer = found->second;
-  if (stamp.epoch < producer.epoch) return wire::ErrorCode::invalid_producer_epoch;
+  const Producer* producer = find(stamp.id);
+  if (producer == nullptr) return ErrorCode::none;
+  if (stamp.epoch < producer->epoch) return ErrorCode::invalid_producer_epoch;
   const std::int32_t expected =
-      stamp.epoch > producer.epoch
-          ? 0
-          : wire::advance_sequence(producer.batches.back().last_sequence, 1);
-  return stamp.base_sequence == expected ? wire::ErrorCode::none
-                                         : wire::ErrorCode::out_of_order_sequence_number;
+      stamp.epoch > producer->epoch ? 0 : wire::advance_sequence(producer->last_sequence(), 1);
+  if (stamp.base_sequence >= 0 && stamp.base_sequence != expected) {
+    return ErrorCode::out_of_order_sequence_number;
+  }
+  const bool leaves_transaction = producer->transaction_start.valid() && !stamp.transactional;
+  return leaves_transaction ? ErrorCode::invalid_txn_state : ErrorCode::none;
 }
 
-void ProducerTable::add(const wire::BatchHeader& batch) {
+ErrorCode ProducerTable::check(const wire::Marker& marker) const {
+  if (!marker.producer.valid()) return ErrorCode::invalid_record;
+  const Producer* producer = find(marker.producer);
+  if (producer == nullptr) return ErrorCode::none;
+  if (marker.epoch < producer->epoch) return ErrorCode::invalid_producer_epoch;
+  const bool deposed = marker.coordinator_epoch < producer->coordinator_epoch;
+  return deposed ? ErrorCode::transaction_coordinator_fenced : ErrorCode::none;
+}
+
+std::optional<AbortedTransaction> ProducerTable::add(const wire::RecordBatch& batch) {
   const wire::ProducerStamp stamp = batch.producer();
-  if (!stamp.id.valid()) return;
-  add(stamp.id, stamp.epoch,
-      {stamp.base_sequence, batch.last_sequence(), batch.base_offset(), batch.last_offset(),
-       batch.max_timestamp()});
-}
-
-void ProducerTable::add(ProducerId id, ProducerEpoch epoch, const Batch& batch) {
-  Producer& producer = producers_[id];
-  if (std::exchange(producer.epoch, epoch) != epoch) producer.batches.clear();
-  if (producer.batches.size() == batches_kept) producer.batches.erase(producer.batches.begin());
-  producer.batches.push_back(batch);
+  if (!stamp.id.valid()) return std::nullopt;
+  Producer& producer = enter(stamp.id, stamp.epoch, batch.max_timestamp());
+  if (batch.control()) return end_transaction(producer, batch);
+  if (stamp.transactional) open_transaction(producer, batch.base_offset());
+  if (stamp.base_sequence >= 0) {
+    if (producer.batches.size() >= batches_kept) producer.batches.erase(producer.batches.begin());
+    producer.batches.push_back({stamp.base_sequence, batch.last_sequence(), batch.base_offset(),
+                                batch.last_offset(), batch.max_timestamp()});
+  }
+  return std::nullopt;
 }
 
 void ProducerTable::expire(WallTime time) {
-  std::erase_if(producers_,
-                [&](const auto& entry) { return entry.second.batches.back().timestamp <= time; });
+  std::erase_if(producers_, [&](const auto& entry) {
+    return entry.second.last_timestamp <= time && !entry.second.transaction_start.valid();
+  });
 }
 
-Bytes ProducerTable::encode() const {
-  SnapshotEntries entries;
-  for (const auto& [id, producer] : producers_) {
-    for (const Batch& batch : producer.batches) {
-      entries.push_back({id, producer.epoch, batch.last_sequence, batch.last,
-                         static_cast<std::int32_t>(batch.last - batch.first), batch.timestamp});
-    }
-  }
-  const Bytes body = wire::encode(entries, {}).flatten();
-  ByteWriter out(snapshot_header_size + body.size());
-  out.put(snapshot_version);
-  out.put(wire::crc32c(body.view()));
-  out.append(body.view());
-  return out.finish();
+Offset ProducerTable::first_unstable(Offset high_watermark) const {
+  const Offset first = open_.empty() ? high_watermark : std::min(high_watermark, open_.front());
+  const auto unreplicated = std::ranges::lower_bound(ended_, high_watermark, {}, &Ended::marker);
+  return unreplicated == ended_.end() ? first : std::min(first, unreplicated->first);
 }
 
-std::optional<ProducerTable> ProducerTable::decode(const Bytes& snapshot) {
-  std::int16_t version = 0;
-  std::uint32_t crc = 0;
-  SnapshotEntries entries;
-  wire::Decoder decoder(snapshot, {});
-  decoder(version, crc, entries);
-  if (!decoder.ok() || version != snapshot_version ||
-      crc != wire::crc32c(snapshot.view().subspan(snapshot_header_size))) {
-    return std::nullopt;
-  }
-  ProducerTable table;
-  for (const SnapshotEntry& entry : entries) {
-    if (!entry.last_offset.valid() || entry.offset_delta < 0) continue;
-    table.add(
-        entry.id, entry.epoch,
-        {wire::advance_sequence(entry.last_sequence, -entry.offset_delta), entry.last_sequence,
-         entry.last_offset - entry.offset_delta, entry.last_offset, entry.timestamp});
-  }
-  return table;
+void ProducerTable::note_replicated(Offset high_watermark) {
+  ended_.erase(ended_.begin(),
+               std::ranges::lower_bound(ended_, high_watermark, {}, &Ended::marker));
+}
+
+ProducerTable::Producer& ProducerTable::enter(ProducerId id, ProducerEpoch epoch,
+                                              WallTime timestamp) {
+  Producer& producer = producers_[id];
+  if (std::exchange(producer.epoch, epoch) != epoch) producer.batches.clear();
+  producer.last_timestamp = timestamp;
+  return producer;
+}
+
+void ProducerTable::open_transaction(Producer& producer, Offset first) {
+  if (producer.transaction_start.valid()) return;
+  producer.transaction_start = first;
+  open_.insert(std::ranges::upper_bound(open_, first), first);
+}
+
+// A marker that compaction has emptied counts as an abort: see with_missed_marker().
+std::optional<AbortedTransaction> ProducerTable::end_transaction(Producer& producer,
+                                                                 const wire::RecordBatch& marker) {
+  const auto verdict = wire::parse_marker(marker);
+  const ProducerId id = marker.producer().id;
+  const Offset offset = marker.base_offset();
+  producer.last_marker = offset;
+  if (verdict) producer.coordinator_epoch = verdict->coordinator_epoch;
+
+  const Offset first = std::exchange(producer.transaction_start, Offset());
+  if (!first.valid()) return std::nullopt;
+  open_.erase(std::ranges::lower_bound(open_, first));
+  while (!ended_.empty() && ended_.back().first >= first) ended_.pop_back();
+  ended_.push_back({id, first, offset});
+  if (verdict && verdict->committed) return std::nullopt;
+  return AbortedTransaction{id, first, offset, open_.empty() ? offset + 1 : open_.front()};
 }
 
 }  // namespace faultline::log

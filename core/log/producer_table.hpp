@@ -4,12 +4,13 @@
 #include <optional>
 #include <vector>
 
+#include "core/log/aborted_index.hpp"
 #include "core/wire/error_code.hpp"
-#include "core/wire/record_batch.hpp"
+#include "core/wire/marker.hpp"
 
 namespace faultline::log {
 
-/// The last batches of each idempotent producer in one log.
+/// The last batches of each idempotent producer in one log, and the transactions that are not over.
 class ProducerTable {
  public:
   /// As many as a producer may have in flight.
@@ -25,30 +26,65 @@ class ProducerTable {
 
   struct Producer {
     ProducerEpoch epoch;
-    /// Of that epoch, oldest first, and never empty.
+    /// Of that epoch, oldest first. Markers and a coordinator's batches are not among them.
     std::vector<Batch> batches;
+    /// Of its last batch of any kind.
+    WallTime last_timestamp = wire::no_timestamp;
+    /// The first offset of its open transaction. Invalid if it has none.
+    Offset transaction_start;
+    /// The offset of its last marker, and who wrote that. Invalid and -1 if it has none.
+    Offset last_marker;
+    std::int32_t coordinator_epoch = -1;
+
+    std::int32_t last_sequence() const {
+      return batches.empty() ? -1 : batches.back().last_sequence;
+    }
   };
 
   const std::map<ProducerId, Producer>& all() const { return producers_; }
+  /// Null if it is unknown.
+  const Producer* find(ProducerId id) const;
+  /// If so, the log has saved an AbortedIndex before any snapshot of this table.
+  bool knows_a_marker() const;
 
   /// The stored batch that `batch` is a retry of, or null.
   const Batch* original_of(const wire::BatchHeader& batch) const;
   /// Whether `batch`, which is no retry, may come next. A producer that the table does not know may
   /// start at any sequence, since retention may have taken its records (KIP-360).
   wire::ErrorCode check(const wire::BatchHeader& batch) const;
-  /// Takes note of a batch that is in the log.
-  void add(const wire::BatchHeader& batch);
-  /// Forgets the producers whose last batch is not newer than `time`.
+  wire::ErrorCode check(const wire::Marker& marker) const;
+  /// Takes note of a batch that is in the log, and gives the transaction that it aborts.
+  std::optional<AbortedTransaction> add(const wire::RecordBatch& batch);
+  /// Forgets the producers whose last batch is not newer than `time`, unless in a transaction.
   void expire(WallTime time);
+
+  /// Where the oldest transaction starts that has no marker below `high_watermark`, or else that.
+  Offset first_unstable(Offset high_watermark) const;
+  /// Forgets the transactions that ended below `high_watermark`.
+  void note_replicated(Offset high_watermark);
 
   /// A .snapshot file.
   Bytes encode() const;
   static std::optional<ProducerTable> decode(const Bytes& snapshot);
 
  private:
-  void add(ProducerId id, ProducerEpoch epoch, const Batch& batch);
+  struct Ended {
+    ProducerId producer;
+    Offset first;
+    Offset marker;
+  };
+
+  Producer& enter(ProducerId id, ProducerEpoch epoch, WallTime timestamp);
+  void open_transaction(Producer& producer, Offset first);
+  std::optional<AbortedTransaction> end_transaction(Producer& producer,
+                                                    const wire::RecordBatch& marker);
 
   std::map<ProducerId, Producer> producers_;
+  /// The first offsets of the open transactions, in order.
+  std::vector<Offset> open_;
+  /// Those whose markers may not be replicated yet. One that lies inside a later one is left out,
+  /// so both their first offsets and their markers rise.
+  std::vector<Ended> ended_;
 };
 
 }  // namespace faultline::log

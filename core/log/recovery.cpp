@@ -27,6 +27,8 @@ class Recovery {
       state_.start = first_base_;
       state_.epochs = {};
       state_.producers = {};
+      state_.aborted = {};
+      if (storage_.disk().exists(directory_.aborted_path())) state_.aborted.mark_unsaved();
       scan(Offset());
     }
     if (storage_.failed()) return {};
@@ -56,6 +58,10 @@ class Recovery {
     auto producers = directory_.read_snapshot(snapshot);
     auto epochs = LeaderEpochs::parse(storage_.read_if_present(directory_.epochs_path()).text());
     if (!producers || !epochs) return false;
+    auto aborted = read_aborted(*producers);
+    if (!aborted) return false;
+    state_.aborted = std::move(*aborted);
+    state_.aborted.drop_from(snapshot);
     // The epochs were cut to the log's start when they were saved, so the start was that high.
     state_.start = std::clamp(epochs->first_start(), first_base_, snapshot);
     state_.producers = std::move(*producers);
@@ -65,12 +71,26 @@ class Recovery {
     return scan(snapshot);
   }
 
+  /// None if the file is damaged, or missing from a log that had one.
+  std::optional<AbortedIndex> read_aborted(const ProducerTable& producers) {
+    const std::string path = directory_.aborted_path();
+    if (!producers.knows_a_marker() && !storage_.disk().exists(path)) return AbortedIndex();
+    return AbortedIndex::parse(storage_.read_if_present(path).view());
+  }
+
   /// Loads segments up to the first flaw. False if that lies below `trusted`.
   bool scan(Offset trusted) {
     sound_segments_ = 0;
     Offset end = state_.segments.empty() ? Offset() : first_base_;
-    for (Segment& segment : state_.segments) {
-      if (segment.base() != end) break;
+    while (sound_segments_ < state_.segments.size()) {
+      Segment& segment = state_.segments[sound_segments_];
+      if (segment.base() > end) break;
+      if (segment.base() < end) {
+        storage_.runtime().probe("log.superseded-segment-found");
+        state_.superseded.push_back(segment.base());
+        state_.segments.erase(state_.segments.begin() + std::ptrdiff_t(sound_segments_));
+        continue;
+      }
       ++sound_segments_;
       const std::error_code flaw = load(segment, trusted);
       end = segment.end();
@@ -171,14 +191,17 @@ LogState recover(Storage& storage, LogDirectory& directory, Offset recovery_poin
 Result<ProducerTable> replay_producers(Storage& storage, LogDirectory& directory,
                                        const LogState& state) {
   std::optional<ProducerTable> saved;
-  if (!state.snapshots.empty()) saved = directory.read_snapshot(state.snapshots.back());
+  // What lay between an older one and the first segment may have ended a transaction.
+  if (!state.snapshots.empty() && state.snapshots.back() >= state.first_base()) {
+    saved = directory.read_snapshot(state.snapshots.back());
+  }
   if (saved) storage.runtime().probe("log.producers-replayed-from-snapshot");
   const Offset from = saved ? state.snapshots.back() : state.first_base();
   ProducerTable producers = std::move(saved).value_or(ProducerTable());
   for (const Segment& segment : segments_from(state.segments, from)) {
     BatchCursor cursor = segment.cursor_before(from);
     while (cursor.next()) {
-      if (const auto batch = cursor.batch(); batch.base_offset() >= from) producers.add(batch);
+      if (const auto batch = cursor.batch(); batch.end_offset() > from) producers.add(batch);
     }
     if (cursor.error()) return cursor.error();
   }

@@ -7,7 +7,7 @@ std::size_t count_expired(Segments segments, const TopicSettings& settings, Offs
   std::int64_t bytes_left = 0;
   for (const Segment& segment : segments) bytes_left += static_cast<std::int64_t>(segment.size());
 
-  const bool deletes = settings.cleanup_policy != CleanupPolicy::compact;
+  const bool deletes = settings.deletes();
   std::size_t count = 0;
   for (const Segment& segment : segments) {
     // Above the high watermark a follower may still need it, and no reader has had its chance.

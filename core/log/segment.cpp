@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/log/gap.hpp"
+
 namespace faultline::log {
 namespace {
 
@@ -18,7 +20,8 @@ WallTime Segment::newest() const { return or_else(index_.peak().timestamp, touch
 
 bool Segment::full_for(const wire::BatchHeader& batch, const TopicSettings& settings,
                        WallTime now) const {
-  const auto age = or_else(batch.max_timestamp(), now) - started_at_;
+  const bool dated = started_at_ != wire::no_timestamp && !is_gap(batch);
+  const auto age = dated ? or_else(batch.max_timestamp(), now) - started_at_ : 0ms;
   return size_ + batch.size() > static_cast<std::uint64_t>(settings.segment_bytes) ||
          age.count() > to_millis(settings.segment_age) || batch.last_offset() - base_ > INT32_MAX;
 }
@@ -28,7 +31,9 @@ std::error_code Segment::append(const wire::RecordBatch& batch, const TopicSetti
   if (const auto error = file_->append(batch.bytes())) return error;
   unsynced_ = true;
   touched_at_ = now;
-  if (empty()) started_at_ = or_else(batch.max_timestamp(), now);
+  if (started_at_ == wire::no_timestamp && !is_gap(batch)) {
+    started_at_ = or_else(batch.max_timestamp(), now);
+  }
   note(batch, settings.index_interval_bytes);
   return {};
 }
@@ -46,7 +51,8 @@ std::error_code Segment::truncate(Offset offset) {
   if (const auto error = file_->truncate(cut->position)) return error;
   unsynced_ = true;
   index_.drop_from(offset);
-  const auto error = load(std::move(index_), [](const wire::RecordBatch&) { return true; });
+  auto error = load(std::move(index_), [](const wire::RecordBatch&) { return true; });
+  if (!error && end_ != cut->base) error = damaged_data();
   // Even if the load stopped short, for the sake of those who ask before the store is given up.
   end_ = cut->base;
   size_ = cut->position;
@@ -62,7 +68,10 @@ std::error_code Segment::load(SegmentIndex index,
   size_ = resume.position;
 
   BatchCursor first(*file_, landmark_at({}));
-  if (first.next()) started_at_ = or_else(first.batch().max_timestamp(), touched_at_);
+  started_at_ = wire::no_timestamp;
+  while (started_at_ == wire::no_timestamp && first.next()) {
+    if (!is_gap(first.batch())) started_at_ = or_else(first.batch().max_timestamp(), touched_at_);
+  }
   BatchCursor cursor(*file_, landmark_at(resume));
   while (cursor.next()) {
     const wire::RecordBatch batch = cursor.batch();

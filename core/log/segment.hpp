@@ -33,6 +33,9 @@ class Segment {
   const SegmentIndex& index() const { return index_; }
   /// Its largest timestamp, or if it has none, when it was last written or opened.
   WallTime newest() const;
+  /// The timestamp of its first batch, or if that has none, when it was written or opened.
+  /// Gaps do not count, and with nothing else it is wire::no_timestamp.
+  WallTime started_at() const { return started_at_; }
   /// Whether the file has changed since the last call.
   bool take_unsynced() { return std::exchange(unsynced_, false); }
   void mark_unsynced() {
@@ -82,7 +85,7 @@ class Segment {
   std::vector<Place> latest_;
   WallTime touched_at_;
   /// Its age is measured from its first batch.
-  WallTime started_at_;
+  WallTime started_at_ = wire::no_timestamp;
   bool unsynced_ = false;
 };
 

@@ -42,7 +42,10 @@ SegmentIndex::SegmentIndex(Offset base, ByteView offset_file, ByteView time_file
 
 void SegmentIndex::add(const wire::BatchHeader& batch, std::uint64_t position,
                        std::size_t interval_bytes) {
-  if (batch.max_timestamp() > peak_.timestamp) peak_ = {batch.max_timestamp(), batch.last_offset()};
+  // An empty batch keeps its timestamp for its producer's sake, and no record has it.
+  if (batch.max_timestamp() > peak_.timestamp && batch.record_count() > 0) {
+    peak_ = {batch.max_timestamp(), batch.last_offset()};
+  }
   if (position - last_entry().position <= interval_bytes) return;
   offsets_.push_back({batch.last_offset(), position});
   seal();

@@ -50,6 +50,8 @@ class SegmentIndex {
 
   /// What the files were found to hold may not be durable, so both get an update.
   void mark_unsynced() { saved_offsets_.stale = saved_times_.stale = true; }
+  /// The files are gone.
+  void mark_unsaved() { saved_offsets_ = saved_times_ = {}; }
   /// None if the file is up to date. The index counts on the caller to apply it.
   std::optional<Update> take_offset_file_update();
   std::optional<Update> take_time_file_update();

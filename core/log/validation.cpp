@@ -14,10 +14,9 @@ ErrorCode check_envelope(const wire::RecordBatch& batch, const TopicSettings& se
 
   const wire::ProducerStamp producer = batch.producer();
   if (batch.record_count() != std::int64_t{batch.last_offset_delta()} + 1 || batch.control() ||
-      (producer.id.valid() && producer.base_sequence < 0)) {
+      (producer.transactional && !producer.id.valid())) {
     return ErrorCode::invalid_record;
   }
-  if (batch.transactional()) return ErrorCode::invalid_txn_state;
   if (batch.timestamp_type() == TimestampType::log_append_time &&
       settings.message_timestamp_type == TimestampType::create_time) {
     return ErrorCode::invalid_timestamp;
@@ -39,7 +38,7 @@ bool plausible(WallTime timestamp, WallTime now, const TopicSettings& settings) 
 Result<WallTime, ErrorCode> check_records(wire::RecordReader& records, WallTime now,
                                           const TopicSettings& settings) {
   const bool own_times = settings.message_timestamp_type == TimestampType::create_time;
-  const bool needs_keys = settings.cleanup_policy != CleanupPolicy::delete_only;
+  const bool needs_keys = settings.compacts();
   WallTime newest = wire::no_timestamp;
   for (Offset expected(0); const auto record = records.next(); expected = expected.next()) {
     if (record->offset != expected || (needs_keys && !record->key)) {

@@ -28,6 +28,8 @@ void write_health(const broker::Status& status, Exposition& out) {
   out.single(
       "under_min_isr_partitions", "Partitions led here that refuse acks=all",
       led([](const ReplicaStatus& replica) { return replica.in_sync < replica.min_in_sync; }));
+  out.single("reassigning_partitions", "Partitions led here that are being reassigned",
+             led([](const ReplicaStatus& replica) { return replica.reassigning; }));
   out.single("connections", "Open connections of clients and brokers", status.connections);
 }
 
@@ -46,6 +48,8 @@ void write_logs(const broker::Status& status, Exposition& out) {
        [](const ReplicaStatus& replica) { return replica.end.value; });
   each("high_watermark", "The offset below which a replica's records are committed",
        [](const ReplicaStatus& replica) { return replica.high_watermark.value; });
+  each("last_stable_offset_lag", "Committed offsets that open transactions keep from readers",
+       [](const ReplicaStatus& replica) { return replica.high_watermark - replica.last_stable; });
   each("log_size_bytes", "The size of a replica's segments",
        [](const ReplicaStatus& replica) { return static_cast<std::int64_t>(replica.bytes); });
 }

@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace faultline::replication {
+namespace {
+
+Properties to_properties(const std::vector<wire::UpdateClusterRequest::Setting>& settings) {
+  Properties properties;
+  for (const auto& [name, value] : settings) properties[name] = value;
+  return properties;
+}
+
+}  // namespace
 
 ClusterImage::Fit ClusterImage::fit_of(const wire::UpdateClusterRequest& update) const {
   if (update.controller_epoch < controller_epoch_) return Fit::deposed;
@@ -25,13 +34,16 @@ void ClusterImage::apply(const wire::UpdateClusterRequest& update) {
   controller_epoch_ = update.controller_epoch;
   revision_ = update.revision;
   brokers_ = update.brokers;
+  broker_config_ = {};
+  if (const auto& config = update.broker_config) {
+    broker_config_ = {to_properties(config->own), to_properties(config->shared)};
+  }
   if (update.whole) topics_.clear();
   for (const auto& changed : update.topics) {
     Topic& held = topics_[changed.name];
     held.id = changed.id;
     held.min_isr = changed.min_isr;
-    held.config.clear();
-    for (const auto& [name, value] : changed.config) held.config[name] = value;
+    held.config = to_properties(changed.config);
     for (const wire::PartitionState& state : changed.partitions) {
       if (state.index == std::ssize(held.partitions)) held.partitions.emplace_back();
       held.partitions[state.index] = state;

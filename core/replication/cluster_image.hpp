@@ -20,6 +20,12 @@ class ClusterImage {
   };
   using Topics = std::map<std::string, Topic, std::less<>>;
 
+  /// This broker's settings from run time: its own, and the defaults for all brokers.
+  struct BrokerConfig {
+    Properties own;
+    Properties shared;
+  };
+
   enum class Fit {
     next,         ///< to be applied
     overtaken,    ///< from this controller, but what came after it is here already
@@ -38,6 +44,7 @@ class ClusterImage {
   wire::ClusterVersion version() const { return {controller_epoch_, revision_}; }
   const std::vector<wire::BrokerInfo>& brokers() const { return brokers_; }
   const Topics& topics() const { return topics_; }
+  const BrokerConfig& broker_config() const { return broker_config_; }
 
   /// Each gives null if there is none.
   const wire::BrokerInfo* broker(BrokerId id) const;
@@ -50,6 +57,7 @@ class ClusterImage {
   std::int64_t revision_ = 0;
   std::vector<wire::BrokerInfo> brokers_;
   Topics topics_;
+  BrokerConfig broker_config_;
 };
 
 }  // namespace faultline::replication

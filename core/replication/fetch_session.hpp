@@ -9,7 +9,7 @@ namespace faultline::replication {
 
 class Replicas;
 
-/// The leader's side of the fetches on one connection: the partitions asked for, the request that
+/// The serving side of the fetches on one connection: the partitions asked for, the request that
 /// waits for records, and between requests the fetch session (KIP-227), if the client wants one.
 /// A fetch costs in proportion to the partitions that have news, not to those in the session.
 ///
@@ -19,8 +19,11 @@ class FetchSession {
   FetchSession(Runtime& runtime, Replicas& replicas, std::int32_t max_bytes);
   FetchSession(const FetchSession&) = delete;
 
+  /// Which replicas may serve a request.
+  enum class Source { leader, nearest };
+
   /// One request at a time. `reply` may run inside the call.
-  void serve(const wire::FetchRequest& request, Callback<wire::FetchResponse> reply);
+  void serve(const wire::FetchRequest& request, Source source, Callback<wire::FetchResponse> reply);
 
  private:
   struct Entry final : ReplicaWatcher {
@@ -30,9 +33,9 @@ class FetchSession {
     FetchSession& session;
     const TopicPartition* name = nullptr;
     wire::FetchRequest::Partition wanted;
-    /// Set while the replica leads, `wanted` has passed its checks, and this watches it.
+    /// Set while the replica serves, `wanted` has passed its checks, and this watches it.
     Replica* replica = nullptr;
-    /// Otherwise, what to answer: an error, or where the logs part.
+    /// Otherwise, what to answer: an error, where the logs part, or whom to ask.
     wire::FetchResponse::Partition refusal;
     Offset told_high_watermark;
     Offset told_log_start;
@@ -48,9 +51,15 @@ class FetchSession {
   void drop_other_epochs(Entry& entry);
   void add_news(Entry& entry);
 
+  Result<Replica*, wire::ErrorCode> replica_for(const Entry& entry);
+  std::optional<wire::FetchResponse::Partition> turn_away(Replica& replica, const Entry& entry);
+
+  /// All that it has yet to be served.
   log::Range range_of(const Entry& entry) const;
+  bool throttled(const Entry& entry) const;
+  bool held_back(const Entry& entry) const;
+  bool follower_needs_word(const Entry& entry) const;
   bool worth_answering();
-  void answer_if_worthwhile();
   void answer();
   bool start_cold_read();
   wire::FetchResponse::Partition read(Entry& entry, std::size_t& bytes_read);
@@ -72,6 +81,9 @@ class FetchSession {
   // The request that waits.
   Callback<wire::FetchResponse> reply_;
   bool incremental_ = false;
+  Source source_ = Source::leader;
+  IsolationLevel isolation_ = IsolationLevel::read_uncommitted;
+  std::string rack_;
   std::size_t min_bytes_ = 0;
   std::size_t max_bytes_ = 0;
   Timer max_wait_;

@@ -1,5 +1,7 @@
 #include "core/replication/fetcher.hpp"
 
+#include <algorithm>
+
 namespace faultline::replication {
 namespace {
 
@@ -31,6 +33,7 @@ void Fetcher::remove(const TopicPartition& partition) {
   Followed* followed = find(partition);
   if (followed == nullptr) return;
   if (followed->unannounced) std::erase(unannounced_, followed);
+  if (followed->paused) std::erase(paused_, followed);
   if (flushing_ == followed) {
     context_.runtime.probe("replication.leader-changes-during-flush");
     step_ = context_.runtime.clock().soon([this] { fetch(); });
@@ -62,12 +65,33 @@ void Fetcher::fetch_soon() {
 }
 
 void Fetcher::fetch() {
-  if (step_.pending() || reconnect_.waiting() || wait_for_disk()) return;
+  if (step_.pending() || reconnect_.waiting()) return;
+  renew_announcements();
+  if (wait_for_disk()) return;
   const Duration timeout =
       context_.settings.replica_socket_timeout + context_.settings.replica_fetch_wait_max;
   step_ = connection_.send(next_request(), timeout, [this](Result<wire::FetchResponse> response) {
     on_response(std::move(response));
   });
+}
+
+// Only between fetches, since the answer to one in flight would be thrown away.
+void Fetcher::renew_announcements() {
+  const auto renew = [this](Followed& followed) {
+    if (!followed.resting) mark_unannounced(followed);
+  };
+  const bool reviewing = std::exchange(review_wanted_, false);
+  if (reviewing) {
+    for (auto& [name, followed] : followed_) {
+      if (followed.replica->log().start_offset() != followed.announced_start) renew(followed);
+    }
+  }
+  if (paused_.empty()) return;
+  if (!reviewing && context_.runtime.clock().now() < context_.follower_throttle.opens_at()) return;
+  for (Followed* followed : std::exchange(paused_, {})) {
+    followed->paused = false;
+    renew(*followed);
+  }
 }
 
 bool Fetcher::wait_for_disk() {
@@ -99,21 +123,55 @@ wire::FetchRequest Fetcher::next_request() {
     wire::partitions_of(request.forgotten_topics_data, name.topic).push_back(name.partition);
   }
   for (Followed* followed : unannounced_) {
-    followed->unannounced = false;
-    Replica& replica = *followed->replica;
-    const wire::LogEnd end = replica.log_end();
-    wire::partitions_of(request.topics, replica.name().topic)
-        .push_back({.partition = replica.name().partition,
-                    .current_leader_epoch = replica.leader_epoch(),
-                    .fetch_offset = end.offset,
-                    .last_fetched_epoch = end.epoch,
-                    .log_start_offset = replica.log().start_offset(),
-                    .partition_max_bytes = settings.replica_fetch_max_bytes});
+    wire::partitions_of(request.topics, followed->replica->name().topic)
+        .push_back(announce(*followed));
+  }
+  if (!paused_.empty()) {
+    // Be back when the throttle opens.
+    const Instant now = context_.runtime.clock().now();
+    const Instant opens = std::clamp(context_.follower_throttle.opens_at(), now, now + forever);
+    request.max_wait_ms = std::min(request.max_wait_ms, wire::to_wire_millis(opens - now + 1ms));
   }
   context_.runtime.charge(Work::partition, unannounced_.size());
   to_forget_.clear();
   unannounced_.clear();
   return request;
+}
+
+wire::FetchRequest::Partition Fetcher::announce(Followed& followed) {
+  Replica& replica = *followed.replica;
+  const bool pauses = replica.is_throttled() &&
+                      context_.runtime.clock().now() < context_.follower_throttle.opens_at();
+  if (pauses && !std::exchange(followed.paused, true)) {
+    context_.runtime.probe("replication.follower-throttle-pauses");
+    paused_.push_back(&followed);
+  }
+  followed.unannounced = false;
+  followed.announced_start = replica.log().start_offset();
+  const wire::LogEnd end = replica.log_end();
+  return {
+      .partition = replica.name().partition,
+      .current_leader_epoch = replica.leader_epoch(),
+      .fetch_offset = end.offset,
+      .last_fetched_epoch = end.epoch,
+      .log_start_offset = followed.announced_start,
+      .partition_max_bytes = pauses ? 0 : std::max(context_.settings.replica_fetch_max_bytes, 1)};
+}
+
+bool Fetcher::on_fetched(Followed& followed, wire::FetchResponse::Partition fetched) {
+  Replica& replica = *followed.replica;
+  if (!fetched.records.empty() && replica.is_throttled()) {
+    context_.follower_throttle.spend(fetched.records.size(), context_.runtime.clock().now());
+  }
+  const bool moves = !fetched.records.empty() || fetched.diverging_epoch ||
+                     fetched.error_code != wire::ErrorCode::none;
+  if (replica.follow(std::move(fetched)) != wire::ErrorCode::none) {
+    followed.resting = true;
+    to_forget_.push_back(replica.name());
+    return false;
+  }
+  if (moves || replica.log().start_offset() != followed.announced_start) mark_unannounced(followed);
+  return true;
 }
 
 void Fetcher::on_response(Result<wire::FetchResponse> response) {
@@ -129,15 +187,7 @@ void Fetcher::on_response(Result<wire::FetchResponse> response) {
       name.partition = fetched.partition_index;
       Followed* followed = find(name);
       if (followed == nullptr || followed->unannounced || followed->resting) continue;
-      const bool moves = !fetched.records.empty() || fetched.diverging_epoch ||
-                         fetched.error_code != wire::ErrorCode::none;
-      if (followed->replica->follow(std::move(fetched)) != wire::ErrorCode::none) {
-        followed->resting = true;
-        to_forget_.push_back(name);
-        all_well = false;
-      } else if (moves) {
-        mark_unannounced(*followed);
-      }
+      all_well &= on_fetched(*followed, std::move(fetched));
     }
   }
   if (!all_well) {

@@ -17,6 +17,8 @@ class Fetcher {
   /// Does nothing for a replica that follows here already.
   void add(Replica& replica);
   void remove(const TopicPartition& partition);
+  /// Call it when a log's start has moved, or a replica is no longer throttled.
+  void review() { review_wanted_ = true; }
   bool empty() const { return followed_.empty(); }
 
   void move_to(const Endpoint& leader) { connection_.move_to(leader); }
@@ -28,6 +30,9 @@ class Fetcher {
     bool unannounced = false;
     /// It met an error, and sits out until the pause is over.
     bool resting = false;
+    /// The throttle holds it back: the session has its position, but a limit of 0 bytes.
+    bool paused = false;
+    Offset announced_start;
   };
 
   void mark_unannounced(Followed& followed);
@@ -36,6 +41,10 @@ class Fetcher {
   void fetch();
   bool wait_for_disk();
   wire::FetchRequest next_request();
+  wire::FetchRequest::Partition announce(Followed& followed);
+  void renew_announcements();
+  /// Returns whether all is well.
+  bool on_fetched(Followed& followed, wire::FetchResponse::Partition fetched);
   void on_response(Result<wire::FetchResponse> response);
   void wake_resting();
 
@@ -46,7 +55,9 @@ class Fetcher {
   client::BrokerConnection connection_;
   std::map<TopicPartition, Followed> followed_;
   std::vector<Followed*> unannounced_;
+  std::vector<Followed*> paused_;
   std::vector<TopicPartition> to_forget_;
+  bool review_wanted_ = false;
   std::int32_t session_id_ = wire::no_fetch_session;
   std::int32_t session_epoch_ = wire::initial_fetch_session_epoch;
   /// A fetch, or the flush before it.

@@ -1,14 +1,22 @@
 #include "core/replication/leadership.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace faultline::replication {
 
 Leadership::Leadership(const wire::PartitionState& state, Offset epoch_start, Instant now,
                        Defect defect)
     : isr_(state.isr), epoch_start_(epoch_start), defect_(defect) {
+  add_followers(state, now);
+}
+
+void Leadership::add_followers(const wire::PartitionState& state, Instant now) {
   for (const BrokerId replica : state.replicas) {
-    if (replica != state.leader) followers_.push_back({.id = replica, .caught_up_at = now});
+    if (replica == state.leader || std::ranges::count(followers_, replica, &Follower::id) > 0) {
+      continue;
+    }
+    followers_.push_back({.id = replica, .caught_up_at = now});
   }
 }
 
@@ -41,11 +49,47 @@ void Leadership::on_fetch(BrokerId id, BrokerEpoch epoch, Offset end, Offset lea
     follower.caught_up_at = std::max(follower.caught_up_at, follower.fetched_at);
   }
   follower.keeping_pace = kept_pace && !wire::contains(isr_, id);
-  follower.epoch = epoch;
+  if (std::exchange(follower.epoch, epoch) != epoch) follower.start = Offset();
   follower.end = end;
   follower.fetched_at = now;
   follower.leader_end_at_fetch = leader_end;
   follower.active = true;
+}
+
+void Leadership::on_report(BrokerId id, Offset start, bool paused) {
+  const auto follower = std::ranges::find(followers_, id, &Follower::id);
+  if (follower == followers_.end()) return;
+  follower->start = std::max(follower->start, start);
+  // Or its throttle would hold up the producers too.
+  if (paused) follower->keeping_pace = false;
+}
+
+bool Leadership::waits_for(BrokerId id) const {
+  const auto follower = std::ranges::find(followers_, id, &Follower::id);
+  return follower != followers_.end() && holds_watermark(*follower);
+}
+
+Offset Leadership::low_watermark(Offset leader_start,
+                                 const std::vector<wire::BrokerInfo>& brokers) const {
+  Offset lowest = leader_start;
+  for (const Follower& follower : followers_) {
+    if (std::ranges::count(brokers, follower.id, &wire::BrokerInfo::id) == 0) continue;
+    lowest = std::min(lowest, std::max(follower.start, Offset(0)));
+  }
+  return lowest;
+}
+
+BrokerId Leadership::follower_in(std::string_view rack, Offset offset,
+                                 const std::vector<wire::BrokerInfo>& brokers) const {
+  const Follower* best = nullptr;
+  for (const Follower& follower : followers_) {
+    const bool holds = follower.start <= offset && offset <= follower.end;
+    if (!holds || !wire::contains(isr_, follower.id)) continue;
+    const auto broker = std::ranges::find(brokers, follower.id, &wire::BrokerInfo::id);
+    if (broker == brokers.end() || broker->stopping || broker->rack != rack) continue;
+    if (best == nullptr || follower.end > best->end) best = &follower;
+  }
+  return best == nullptr ? BrokerId() : best->id;
 }
 
 bool Leadership::holds_watermark(const Follower& follower) const {

@@ -29,11 +29,23 @@ class Leadership {
 
   /// The controller's word, at a later partition epoch. It closes any proposal.
   void adopt(wire::BrokerIds isr);
+  /// Takes in replicas that a reassignment has added. One that removes any ends the epoch.
+  void add_followers(const wire::PartitionState& state, Instant now);
 
   /// Call it before the leader's log grows past `leader_end`.
   void before_append(Offset leader_end, Instant now);
   /// A follower, whose log is known to match the leader's, has asked for what follows `end`.
   void on_fetch(BrokerId id, BrokerEpoch epoch, Offset end, Offset leader_end, Instant now);
+  /// What else its fetch says: where its log starts, and whether its throttle has paused it.
+  void on_report(BrokerId id, Offset start, bool paused);
+
+  /// Whether it is in the ISR, or about to be. Such a follower is never throttled.
+  bool waits_for(BrokerId id) const;
+  /// The lowest start among the leader and its followers in `brokers`.
+  Offset low_watermark(Offset leader_start, const std::vector<wire::BrokerInfo>& brokers) const;
+  /// The in-sync follower in `rack` that holds `offset` and is furthest along, if any (KIP-392).
+  BrokerId follower_in(std::string_view rack, Offset offset,
+                       const std::vector<wire::BrokerInfo>& brokers) const;
 
   /// How far the high watermark may go. None while the ISR is under `min_isr`: those who left it
   /// remain eligible to lead only because nothing is committed without them.
@@ -53,6 +65,7 @@ class Leadership {
     BrokerEpoch epoch;
     /// None until it fetches.
     Offset end;
+    Offset start;
     Instant caught_up_at;
     Instant fetched_at;
     Offset leader_end_at_fetch;

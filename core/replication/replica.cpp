@@ -1,9 +1,12 @@
 #include "core/replication/replica.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 
 #include "core/runtime/assert.hpp"
 #include "core/runtime/events.hpp"
+#include "core/wire/messages/delete_records.hpp"
 
 namespace faultline::replication {
 
@@ -18,28 +21,36 @@ Replica::Replica(const ReplicaContext& context, log::Log& log, const Uuid& topic
   log_.on_flushed([this] { settle(); });
 }
 
+Offset Replica::last_stable_offset() const { return log_.last_stable_offset(high_watermark_); }
+
+Offset Replica::readable_end(IsolationLevel isolation) const {
+  return isolation == IsolationLevel::read_committed ? last_stable_offset() : high_watermark_;
+}
+
 wire::LogEnd Replica::log_end() const {
   return {.epoch = log_.epoch_at(log_.end_offset() - 1), .offset = log_.end_offset()};
 }
 
 bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
-  min_isr_ = std::min<std::size_t>(min_isr, state.replicas.size());
+  min_isr_ = std::min<std::size_t>(min_isr, state.replication_factor());
   Runtime& runtime = context_.runtime;
   const bool newer = state.partition_epoch > partition_epoch_;
   const bool new_epoch = newer && state.leader_epoch != leader_epoch_;
   if (newer) partition_epoch_ = state.partition_epoch;
+  const bool was_in_sync =
+      std::exchange(in_sync_, wire::contains(state.isr, context_.settings.broker_id));
+  if (was_in_sync && !in_sync_) end_watches();
   if (new_epoch) {
-    resign();
-    leader_ = state.leader;
-    leader_epoch_ = state.leader_epoch;
-    if (leader_ == context_.settings.broker_id) take_lead(state);
-    if (runtime.has(Defect::truncate_to_high_watermark) && !leads())
-      log_.truncate_to(high_watermark_);
+    begin_epoch(state);
   } else if (newer && leads()) {
     if (leadership_->proposal() && leadership_->isr() == state.isr) {
       runtime.probe("replication.isr-proposal-refused");
     }
     leadership_->adopt(state.isr);
+    leadership_->add_followers(state, runtime.clock().now());
+    // A new replica may have fetched before this one knew of it, and a session does not repeat
+    // itself.
+    if (state.reassignment) end_watches();
   }
   if (!leads()) return new_epoch;
   watch_followers();
@@ -48,11 +59,35 @@ bool Replica::update(const wire::PartitionState& state, std::int32_t min_isr) {
   return new_epoch;
 }
 
+void Replica::begin_epoch(const wire::PartitionState& state) {
+  // A reassignment can end an epoch and keep the leader. Then those who wait need not notice.
+  const bool stays =
+      leads() && state.leader == leader_ && state.leader_epoch == leader_epoch_.next();
+  if (stays && !waiters_.empty()) context_.runtime.probe("replication.writes-outlast-their-epoch");
+  stays ? end_watches() : resign();
+  leader_ = state.leader;
+  leader_epoch_ = state.leader_epoch;
+  leaders_high_watermark_ = Offset();
+  if (leader_ == context_.settings.broker_id) take_lead(state);
+  if (context_.runtime.has(Defect::truncate_to_high_watermark) && !leads()) {
+    log_.truncate_to(high_watermark_);
+  }
+}
+
+void Replica::set_throttled(bool as_leader, bool as_follower) {
+  throttled_as_leader_ = as_leader;
+  throttled_as_follower_ = as_follower;
+}
+
+void Replica::end_watches() {
+  notify(ReplicaWatcher::Change::role);
+  watchers_.clear();
+}
+
 void Replica::resign() {
   leadership_.reset();
   lag_check_.stop();
-  notify(ReplicaWatcher::Change::role);
-  watchers_.clear();
+  end_watches();
   if (!waiters_.empty()) context_.runtime.probe("replication.deposed-with-writes-waiting");
   for (Waiter& waiter : std::exchange(waiters_, {})) waiter.done(ErrorCode::not_leader_or_follower);
 }
@@ -71,6 +106,8 @@ void Replica::review_isr() {
   if (!leads()) return;
   watch_followers();
   advance_high_watermark();
+  // The low watermark goes by who is live, and by where each log starts.
+  if (awaits_deletion_) release_waiters();
 }
 
 void Replica::watch_followers() {
@@ -87,7 +124,7 @@ void Replica::watch_for_lag() {
   // Kafka looks for laggards every half of the limit, so it notices one up to that much late.
   const Duration limit = context_.settings.replica_lag_time_max;
   const Duration period = std::max<Duration>(limit / 2, 1ms);
-  const Instant due = *since + limit;
+  const Instant due = std::max(*since + limit, context_.runtime.clock().now());
   lag_check_.start_at(due + (period - due.time_since_epoch() % period));
 }
 
@@ -120,18 +157,25 @@ ErrorCode Replica::check_leader(LeaderEpoch epoch) const {
   return leads() ? ErrorCode::none : ErrorCode::not_leader_or_follower;
 }
 
+ErrorCode Replica::check_in_sync(LeaderEpoch epoch) const {
+  const ErrorCode error = check_leader(epoch);
+  const bool follows_in_sync = in_sync_ && leader_.valid();
+  return error == ErrorCode::not_leader_or_follower && follows_in_sync ? ErrorCode::none : error;
+}
+
 bool Replica::watermark_is_current() const {
   if (context_.runtime.has(Defect::end_offset_regresses)) return true;
   return high_watermark_ >= leadership_->epoch_start();
 }
 
-Result<log::Appended, ErrorCode> Replica::append(Payload records, Acks acks) {
+template <class Write>
+Result<log::Appended, ErrorCode> Replica::append_with(Acks acks, Write write) {
   if (acks == Acks::all && leadership_->isr().size() < min_isr_) {
     context_.runtime.probe("replication.write-refused-under-min-isr");
     return ErrorCode::not_enough_replicas;
   }
   leadership_->before_append(log_.end_offset(), context_.runtime.clock().now());
-  auto appended = log_.append_as_leader(std::move(records), leader_epoch_);
+  auto appended = write();
   if (appended && !appended->duplicate) {
     notify(ReplicaWatcher::Change::appended);
     watch_for_lag();
@@ -139,6 +183,15 @@ Result<log::Appended, ErrorCode> Replica::append(Payload records, Acks acks) {
     if (leadership_->isr().size() == 1) settle_soon();
   }
   return appended;
+}
+
+Result<log::Appended, ErrorCode> Replica::append(Payload records, Acks acks, log::Origin origin) {
+  return append_with(
+      acks, [&] { return log_.append_as_leader(std::move(records), leader_epoch_, origin); });
+}
+
+Result<log::Appended, ErrorCode> Replica::append_marker(const wire::Marker& marker) {
+  return append_with(Acks::all, [&] { return log_.append_marker(marker, leader_epoch_); });
 }
 
 Handle Replica::await(Offset end, Acks acks, Callback<ErrorCode> done) {
@@ -150,16 +203,57 @@ Handle Replica::await_current_watermark(Callback<ErrorCode> done) {
   return wait({leadership_->epoch_start(), Need::committed, std::move(done)});
 }
 
-void Replica::on_follower_fetch(BrokerId follower, BrokerEpoch epoch, Offset end) {
-  leadership_->on_fetch(follower, epoch, end, log_.end_offset(), context_.runtime.clock().now());
+void Replica::on_follower_fetch(BrokerId follower, BrokerEpoch epoch,
+                                const wire::FetchRequest::Partition& wanted) {
+  leadership_->on_fetch(follower, epoch, wanted.fetch_offset, log_.end_offset(),
+                        context_.runtime.clock().now());
+  leadership_->on_report(follower, wanted.log_start_offset, wanted.partition_max_bytes == 0);
   review_isr();
+}
+
+bool Replica::throttles(BrokerId follower) const {
+  return throttled_as_leader_ && context_.leader_throttle.limits() &&
+         !leadership_->waits_for(follower);
+}
+
+bool Replica::is_throttled() const {
+  const bool caught_up =
+      leaders_high_watermark_.valid() && log_.end_offset() >= leaders_high_watermark_;
+  return throttled_as_follower_ && context_.follower_throttle.limits() && !in_sync_ && !caught_up;
+}
+
+BrokerId Replica::replica_near(std::string_view rack, Offset offset) const {
+  if (rack.empty() || rack == context_.settings.broker_rack) return {};
+  return leadership_->follower_in(rack, offset, context_.cluster.brokers());
+}
+
+Result<Offset, ErrorCode> Replica::delete_records_before(Offset offset) {
+  if (!log_.settings().deletes()) return ErrorCode::policy_violation;
+  if (offset == wire::all_committed_records) offset = high_watermark_;
+  if (!offset.valid()) return ErrorCode::offset_out_of_range;
+  if (offset > high_watermark_) {
+    // An earlier leader may have shown it as committed.
+    const bool may_be_committed = !watermark_is_current() && offset <= leadership_->epoch_start();
+    return may_be_committed ? ErrorCode::leader_not_available : ErrorCode::offset_out_of_range;
+  }
+  log_.raise_start(offset);
+  notify(ReplicaWatcher::Change::trimmed);
+  return offset;
+}
+
+Offset Replica::low_watermark() const {
+  return leadership_->low_watermark(log_.start_offset(), context_.cluster.brokers());
+}
+
+Handle Replica::await_low_watermark(Offset offset, Callback<ErrorCode> done) {
+  awaits_deletion_ = true;
+  return wait({offset, Need::deleted, std::move(done)});
 }
 
 void Replica::advance_high_watermark() {
   const auto limit = leadership_->commit_limit(log_.durable_end(), min_isr_);
   if (!limit || *limit <= high_watermark_) return;
   set_high_watermark(*limit);
-  notify(ReplicaWatcher::Change::committed);
   release_waiters();
 }
 
@@ -171,6 +265,7 @@ void Replica::set_high_watermark(Offset offset) {
   log_.remember_high_watermark(offset);
   context_.runtime.observe(event::HighWatermarkMoved{context_.settings.broker_id, name(), offset,
                                                      leader_epoch_, leads()});
+  notify(ReplicaWatcher::Change::committed);
 }
 
 ErrorCode Replica::follow(wire::FetchResponse::Partition fetched) {
@@ -178,6 +273,7 @@ ErrorCode Replica::follow(wire::FetchResponse::Partition fetched) {
     context_.runtime.log(LogLevel::warning, "{}: out of the leader's range; starting afresh at {}",
                          name(), fetched.log_start_offset);
     context_.runtime.probe("replication.follower-starts-afresh");
+    end_watches();
     log_.restart_at(fetched.log_start_offset);
     set_high_watermark(log_.end_offset());
     return ErrorCode::none;
@@ -191,6 +287,7 @@ ErrorCode Replica::follow(wire::FetchResponse::Partition fetched) {
     const ErrorCode error = log_.append_as_follower(std::move(fetched.records));
     if (error != ErrorCode::none) return error;
   }
+  leaders_high_watermark_ = fetched.high_watermark;
   set_high_watermark(
       std::max(high_watermark_, std::min(fetched.high_watermark, log_.end_offset())));
   log_.raise_start(std::min(fetched.log_start_offset, high_watermark_));
@@ -207,6 +304,7 @@ void Replica::truncate_at_divergence(const wire::FetchResponse::EpochEndOffset& 
   context_.runtime.probe("replication.follower-truncates");
   if (agreed < leaders.end_offset) context_.runtime.probe("replication.follower-lacks-the-epoch");
   if (agreed < high_watermark_) context_.runtime.probe("replication.truncates-below-watermark");
+  end_watches();
   log_.truncate_to(agreed);
   set_high_watermark(std::clamp(high_watermark_, log_.start_offset(), log_.end_offset()));
 }
@@ -217,6 +315,7 @@ Handle Replica::wait(Waiter waiter) {
 }
 
 bool Replica::satisfied(const Waiter& waiter) const {
+  if (waiter.need == Need::deleted) return waiter.end <= low_watermark();
   return waiter.end <= (waiter.need == Need::flushed ? log_.durable_end() : high_watermark_);
 }
 
@@ -233,9 +332,13 @@ void Replica::settle() {
 void Replica::release_waiters() {
   // The callbacks may append and wait again, so take them out first.
   boost::container::small_vector<Waiter, 4> released;
+  awaits_deletion_ = false;
   std::erase_if(waiters_, [&](Waiter& waiter) {
     if (!waiter.done.pending()) return true;
-    if (!satisfied(waiter)) return false;
+    if (!satisfied(waiter)) {
+      awaits_deletion_ |= waiter.need == Need::deleted;
+      return false;
+    }
     released.push_back(std::move(waiter));
     return true;
   });

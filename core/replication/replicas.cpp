@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "core/runtime/events.hpp"
+#include "core/settings/declaration.hpp"
+#include "core/settings/stored_settings.hpp"
+#include "core/settings/text.hpp"
 
 namespace faultline::replication {
 
@@ -23,13 +26,25 @@ std::optional<log::LogStore::TopicIds> other_topics(const wire::UpdateClusterReq
   return topics;
 }
 
+std::int64_t rate_in_force(std::string_view name, const ClusterImage::BrokerConfig& config,
+                           std::int64_t from_file) {
+  for (const Properties* level : {&config.own, &config.shared}) {
+    const auto found = level->find(name);
+    if (found == level->end()) continue;
+    if (const auto rate = settings::parse_integer(trim(found->second), 0, INT64_MAX)) return *rate;
+  }
+  return from_file;
+}
+
 }  // namespace
 
 Replicas::Replicas(Runtime& runtime, const BrokerSettings& settings, log::LogStore& store,
                    RoleHandler on_role_change)
     : store_(store),
       on_role_change_(std::move(on_role_change)),
-      context_{runtime, settings, cluster_, [this](Replica& replica) { propose(replica); }},
+      context_{
+          runtime,          settings,           cluster_,
+          leader_throttle_, follower_throttle_, [this](Replica& replica) { propose(replica); }},
       controller_(runtime, settings.broker_id, settings.controller_socket_timeout, cluster_),
       proposal_retry_(runtime, {10ms, 500ms}, [this] { send_proposals(); }),
       retention_check_(runtime.clock(), [this] { enforce_retention(); }) {
@@ -56,7 +71,13 @@ void Replicas::handle(wire::UpdateClusterRequest update,
       return reply(report_struck_replicas(update));
     case ClusterImage::Fit::next: break;
   }
-  if (auto topics = other_topics(update, store_.topic_ids())) {
+  auto topics = other_topics(update, store_.topic_ids());
+  // A log that a crash brings back must not pass for that of a later topic of its name.
+  if (!removals_.empty() && (topics || needs_log_being_removed(update))) {
+    runtime.probe("replication.update-waits-for-a-removal");
+    return reply({ErrorCode::operation_not_attempted});
+  }
+  if (topics) {
     drop_replicas_outside(*topics);
     changing_topics_ = store_.keep_only(
         std::move(*topics), [this, update = std::move(update), reply = std::move(reply)]() mutable {
@@ -82,8 +103,8 @@ void Replicas::release_listeners() {
 }
 
 Result<Replica*, ErrorCode> Replicas::find(const TopicPartition& partition) {
-  const auto found = replicas_.find(partition);
-  if (found != replicas_.end()) return &found->second;
+  const auto found = index_.find(partition);
+  if (found != index_.end()) return found->second;
   const bool exists = cluster_.partition(partition.topic, partition.partition) != nullptr;
   return exists ? ErrorCode::not_leader_or_follower : ErrorCode::unknown_topic_or_partition;
 }
@@ -100,6 +121,7 @@ void Replicas::apply(const wire::UpdateClusterRequest& update) {
   const bool brokers_changed = update.brokers != cluster_.brokers();
   cluster_.apply(update);
   controller_.follow_controller();
+  set_throttle_rates();
   // Leaders count a follower's progress by its registration, so a new one has to fetch afresh.
   if (std::exchange(fetching_as_, broker_epoch_) != broker_epoch_) fetchers_.clear();
   for (const auto& topic : update.topics) apply_topic(topic);
@@ -114,40 +136,94 @@ void Replicas::apply(const wire::UpdateClusterRequest& update) {
 
 void Replicas::apply_topic(const wire::UpdateClusterRequest::Topic& topic) {
   const BrokerSettings& settings = context_.settings;
-  const auto resolved =
-      parse_topic_settings(cluster_.topic(topic.name)->config, settings.topic_defaults);
+  auto resolved =
+      parse_stored_topic_settings(cluster_.topic(topic.name)->config, settings.topic_defaults);
   if (!resolved) {
     return context_.runtime.exit(
         ExitStatus::failed,
         fmt::format("topic {} has a setting that this broker cannot apply: {}: {}", topic.name,
                     resolved.error().name, resolved.error().problem));
   }
+  // They can be long, and no log needs a copy.
+  const ThrottledReplicas as_leader = std::exchange(resolved->leader_throttled_replicas, {});
+  const ThrottledReplicas as_follower = std::exchange(resolved->follower_throttled_replicas, {});
+  const BrokerId self = settings.broker_id;
   context_.runtime.charge(Work::partition, topic.partitions.size());
+  TopicPartition name{topic.name};
   for (const wire::PartitionState& state : topic.partitions) {
-    if (!wire::contains(state.replicas, settings.broker_id)) continue;
-    const TopicPartition name{topic.name, state.index};
+    name.partition = state.index;
+    if (!wire::contains(state.replicas, self)) {
+      if (store_.find(name) != nullptr) remove_log(name);
+      continue;
+    }
     log::Log& log = store_.get_or_create(name);
     log.configure(*resolved);
     Replica& replica = replicas_.try_emplace(name, context_, log, topic.id).first->second;
-    const BrokerId old_leader = replica.leader();
-    if (!replica.update(state, topic.min_isr)) continue;
-    stop_following(name, old_leader);
-    follow_leader(replica);
-    on_role_change_(replica);
+    index_.emplace(name, &replica);
+    const bool was_throttled = replica.is_throttled();
+    replica.set_throttled(as_leader.contains(state.index, self),
+                          as_follower.contains(state.index, self));
+    assume_role(replica, state, topic.min_isr);
+    const auto fetcher = fetchers_.find(replica.leader());
+    if (was_throttled && fetcher != fetchers_.end()) fetcher->second.review();
   }
+}
+
+void Replicas::assume_role(Replica& replica, const wire::PartitionState& state,
+                           std::int32_t min_isr) {
+  const BrokerId old_leader = replica.leader();
+  if (!replica.update(state, min_isr)) return;
+  stop_following(replica.name(), old_leader);
+  follow_leader(replica);
+  on_role_change_(replica);
+}
+
+void Replicas::set_throttle_rates() {
+  const BrokerSettings& settings = context_.settings;
+  const auto& config = cluster_.broker_config();
+  leader_throttle_.set_rate(rate_in_force("leader.replication.throttled.rate", config,
+                                          settings.leader_replication_throttled_rate));
+  follower_throttle_.set_rate(rate_in_force("follower.replication.throttled.rate", config,
+                                            settings.follower_replication_throttled_rate));
 }
 
 void Replicas::drop_replicas_outside(const log::LogStore::TopicIds& topics) {
   for (auto next = replicas_.begin(); next != replicas_.end();) {
-    const auto entry = next++;
-    auto& [name, replica] = *entry;
+    const auto& [name, replica] = *next++;
     const auto topic = topics.find(name.topic);
-    if (topic != topics.end() && topic->second == replica.topic_id()) continue;
-    stop_following(name, replica.leader());
-    replica.resign();
-    on_role_change_(replica);
-    replicas_.erase(entry);
+    if (topic == topics.end() || topic->second != replica.topic_id()) drop_replica(name);
   }
+}
+
+void Replicas::drop_replica(const TopicPartition& partition) {
+  const auto entry = replicas_.find(partition);
+  Replica& replica = entry->second;
+  stop_following(partition, replica.leader());
+  replica.resign();
+  on_role_change_(replica);
+  index_.erase(partition);
+  replicas_.erase(entry);
+}
+
+void Replicas::remove_log(const TopicPartition& partition) {
+  Runtime& runtime = context_.runtime;
+  runtime.log(LogLevel::info, "{}: reassigned to other brokers; removing the log", partition);
+  if (replicas_.contains(partition)) {
+    drop_replica(partition);
+  } else {
+    runtime.probe("replication.stale-copy-removed");
+  }
+  removals_[partition] =
+      store_.remove(partition, [this, partition] { removals_.erase(partition); });
+}
+
+bool Replicas::needs_log_being_removed(const wire::UpdateClusterRequest& update) const {
+  return std::ranges::any_of(update.topics, [&](const auto& topic) {
+    return std::ranges::any_of(topic.partitions, [&](const wire::PartitionState& state) {
+      return wire::contains(state.replicas, context_.settings.broker_id) &&
+             removals_.contains({topic.name, state.index});
+    });
+  });
 }
 
 void Replicas::follow_leader(Replica& replica) {
@@ -214,6 +290,7 @@ void Replicas::send_proposals() {
 
 void Replicas::enforce_retention() {
   for (auto& [name, replica] : replicas_) replica.log().enforce_retention(replica.high_watermark());
+  for (auto& [leader, fetcher] : fetchers_) fetcher.review();
   retention_check_.start(context_.settings.log_retention_check_interval);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <functional>
 #include <map>
 #include <set>
@@ -22,6 +24,7 @@ class Replicas {
            RoleHandler on_role_change);
 
   const ClusterImage& cluster() const { return cluster_; }
+  const ReplicaContext& context() const { return context_; }
   ControllerLink& controller() { return controller_; }
 
   /// Updates are taken only for this registration.
@@ -43,7 +46,12 @@ class Replicas {
   void apply(const wire::UpdateClusterRequest& update);
   void release_listeners();
   void apply_topic(const wire::UpdateClusterRequest::Topic& topic);
+  void assume_role(Replica& replica, const wire::PartitionState& state, std::int32_t min_isr);
   void drop_replicas_outside(const log::LogStore::TopicIds& topics);
+  bool needs_log_being_removed(const wire::UpdateClusterRequest& update) const;
+  void remove_log(const TopicPartition& partition);
+  void drop_replica(const TopicPartition& partition);
+  void set_throttle_rates();
   void follow_leader(Replica& replica);
   void stop_following(const TopicPartition& partition, BrokerId leader);
   wire::UpdateClusterResponse report_struck_replicas(const wire::UpdateClusterRequest& update);
@@ -55,6 +63,8 @@ class Replicas {
   log::LogStore& store_;
   RoleHandler on_role_change_;
   ClusterImage cluster_;
+  Throttle leader_throttle_;
+  Throttle follower_throttle_;
   ReplicaContext context_;
   ControllerLink controller_;
   BrokerEpoch broker_epoch_;
@@ -63,8 +73,12 @@ class Replicas {
 
   /// An update waits while the store takes in topics that came or went.
   Handle changing_topics_;
+  /// Of logs that were reassigned away. Only an update that depends on them waits for these.
+  std::map<TopicPartition, Handle> removals_;
   std::vector<std::pair<wire::ClusterVersion, Callback<>>> listeners_;
   std::map<TopicPartition, Replica> replicas_;
+  /// The same, for the look-up that each partition of each request needs. Never walked.
+  boost::unordered_flat_map<TopicPartition, Replica*> index_;
   std::map<BrokerId, Fetcher> fetchers_;
 
   /// Those whose proposal, if it is still open, the controller may not have.

@@ -24,6 +24,10 @@ enum class Defect : std::uint8_t {
   in_flight_per_connection,
   zombie_offset_commit,
   no_sync_deadline,
+  late_transactional_write,
+  unfenced_predecessor,
+  forgotten_prepare,
+  unstable_offset_fetch,
   ack_before_diff_synced,
   diff_without_truncate,
 };

@@ -7,12 +7,14 @@
 #include "core/runtime/events/group.hpp"
 #include "core/runtime/events/log.hpp"
 #include "core/runtime/events/replication.hpp"
+#include "core/runtime/events/transaction.hpp"
 #include "core/runtime/events/zookeeper.hpp"
 
 namespace faultline {
 
-using AnyEvent = boost::mp11::mp_append<event::LogEvents, event::ReplicationEvents,
-                                        event::GroupEvents, event::ZooKeeperEvents>;
+using AnyEvent =
+    boost::mp11::mp_append<event::LogEvents, event::ReplicationEvents, event::GroupEvents,
+                           event::TransactionEvents, event::ZooKeeperEvents>;
 
 /// Something that the core did. Its references last only for the call that reports it.
 struct Event : AnyEvent {

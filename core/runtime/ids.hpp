@@ -52,9 +52,18 @@ struct TopicPartition {
   std::int32_t partition = 0;
 
   friend auto operator<=>(const TopicPartition&, const TopicPartition&) = default;
+  /// For Boost's hash tables.
+  friend std::size_t hash_value(const TopicPartition& name) {
+    return std::hash<std::string>()(name.topic) + name.partition;
+  }
 };
 
 inline constexpr std::string_view offsets_topic = "__consumer_offsets";
+inline constexpr std::string_view transactions_topic = "__transaction_state";
+
+constexpr bool is_internal_topic(std::string_view topic) {
+  return topic == offsets_topic || topic == transactions_topic;
+}
 
 }  // namespace faultline
 

@@ -11,31 +11,39 @@ namespace faultline {
 Payload::Payload(const std::shared_ptr<const FileRange>& range) : size_(range->size) {
   if (size_ == 0) return;
   const auto* address = reinterpret_cast<const std::uint8_t*>(range.get());
-  pieces_.emplace_back(std::shared_ptr<const std::uint8_t[]>(range, address),
-                       ByteView(address, std::size_t{0}));
-}
-
-Payload& Payload::operator=(Payload&& other) noexcept {
-  pieces_ = std::move(other.pieces_);
-  other.pieces_.clear();
-  first_ = std::exchange(other.first_, 0);
-  size_ = std::exchange(other.size_, 0);
-  return *this;
+  only_ = {std::shared_ptr<const std::uint8_t[]>(range, address), {address, std::size_t{0}}};
 }
 
 void Payload::append(Bytes bytes) {
-  if (bytes.empty()) return;
-  size_ += bytes.size();
-  if (pieces_.empty() || !pieces_.back().extend(bytes)) pieces_.push_back(std::move(bytes));
+  const std::size_t added = bytes.size();
+  if (added == 0) return;
+  if (empty()) {
+    only_ = std::move(bytes);
+  } else {
+    link(std::move(bytes));
+  }
+  size_ += added;
 }
 
 void Payload::append(Payload other) {
-  size_ += other.size_;
-  for (std::size_t i = other.first_; i < other.pieces_.size(); ++i) {
-    Bytes& piece = other.pieces_[i];
-    const bool joined = !pieces_.empty() && !piece.empty() && pieces_.back().extend(piece);
-    if (!joined) pieces_.push_back(std::move(piece));
+  if (other.empty()) return;
+  if (empty()) {
+    *this = std::move(other);
+    return;
   }
+  size_ += other.size_;
+  if (other.several_.empty()) return link(std::move(other.only_));
+  for (Bytes& piece : std::span(other.several_).subspan(other.spent_)) link(std::move(piece));
+}
+
+void Payload::link(Bytes piece) {
+  Bytes& last = several_.empty() ? only_ : several_.back();
+  if (!piece.empty() && last.extend(piece)) return;
+  if (several_.empty()) {
+    several_.reserve(4);
+    several_.push_back(std::move(only_));
+  }
+  several_.push_back(std::move(piece));
 }
 
 Payload Payload::take(std::size_t size) {
@@ -69,9 +77,14 @@ void Payload::peek(std::span<std::uint8_t> into) const {
   }
 }
 
+Bytes Payload::flatten() const {
+  const bool is_flat = several_.empty() && !empty() && !only_.empty();
+  return is_flat ? only_ : Payload(*this).take_contiguous(size_);
+}
+
 Bytes Payload::take_from_first_piece(std::size_t most) {
-  FAULTLINE_ASSERT(most <= size_, "took {} of {} bytes", most, size_);
-  Bytes& piece = pieces_[first_];
+  FAULTLINE_ASSERT(most <= size_ && !empty(), "took {} of {} bytes", most, size_);
+  Bytes& piece = several_.empty() ? only_ : several_[spent_];
   if (most < piece.size()) {
     Bytes taken = piece.slice(0, most);
     piece.remove_prefix(most);
@@ -82,9 +95,9 @@ Bytes Payload::take_from_first_piece(std::size_t most) {
   Bytes taken = std::move(piece);
   size_ -= taken.size();
   // Spent slots are reclaimed once they are half of all, which costs a constant for each piece.
-  if (2 * ++first_ >= pieces_.size()) {
-    const auto spent = static_cast<std::ptrdiff_t>(std::exchange(first_, 0));
-    pieces_.erase(pieces_.begin(), pieces_.begin() + spent);
+  if (!several_.empty() && 2 * ++spent_ >= several_.size()) {
+    const auto spent = static_cast<std::ptrdiff_t>(std::exchange(spent_, 0));
+    several_.erase(several_.begin(), several_.begin() + spent);
   }
   return taken;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "core/runtime/bytes.hpp"
 
@@ -21,18 +21,32 @@ struct FileRange {
 class Payload {
  public:
   Payload() = default;
-  Payload(Bytes bytes) { append(std::move(bytes)); }
+  Payload(Bytes bytes) {
+    size_ = bytes.size();
+    if (size_ > 0) only_ = std::move(bytes);
+  }
   explicit Payload(const std::shared_ptr<const FileRange>& range);
   Payload(const Payload&) = default;
   Payload& operator=(const Payload&) = default;
-  Payload(Payload&& other) noexcept { *this = std::move(other); }
-  Payload& operator=(Payload&& other) noexcept;
+  Payload(Payload&& other) noexcept
+      : only_(std::move(other.only_)),
+        several_(std::move(other.several_)),
+        spent_(std::exchange(other.spent_, 0)),
+        size_(std::exchange(other.size_, 0)) {}
+  Payload& operator=(Payload&& other) noexcept {
+    only_ = std::move(other.only_);
+    several_ = std::exchange(other.several_, {});
+    spent_ = std::exchange(other.spent_, 0);
+    size_ = std::exchange(other.size_, 0);
+    return *this;
+  }
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   /// None of them is empty, except one that stands for a FileRange.
   std::span<const Bytes> pieces() const {
-    return {pieces_.data() + first_, pieces_.size() - first_};
+    if (several_.empty()) return {&only_, empty() ? 0U : 1U};
+    return std::span(several_).subspan(spent_);
   }
   /// The range that one of pieces() stands for and keeps alive, if it does.
   static const FileRange* file_range(const Bytes& piece) {
@@ -47,18 +61,24 @@ class Payload {
   Payload take(std::size_t size);
   /// The same as one slice. Copies only if the bytes lie in several pieces.
   Bytes take_contiguous(std::size_t size);
+  /// Removes the first piece, or its first `most` bytes, which must be there.
+  Bytes take_from_first_piece(std::size_t most);
   void drop(std::size_t size);
   /// Copies the first bytes, which must be there, without removing them.
   void peek(std::span<std::uint8_t> into) const;
-  Bytes flatten() const { return Payload(*this).take_contiguous(size_); }
+  Bytes flatten() const;
 
   friend bool operator==(const Payload& a, const Payload& b) { return a.flatten() == b.flatten(); }
 
  private:
-  Bytes take_from_first_piece(std::size_t most);
+  /// Puts a piece behind at least one other.
+  void link(Bytes piece);
 
-  boost::container::small_vector<Bytes, 2> pieces_;
-  std::size_t first_ = 0;
+  /// Most payloads are one piece, and are moved many times. So that one needs no vector.
+  Bytes only_;
+  std::vector<Bytes> several_;
+  /// How many at the front of `several_` have been taken.
+  std::size_t spent_ = 0;
   std::size_t size_ = 0;
 };
 

@@ -12,6 +12,34 @@ constexpr Named<BehavesLike> behaviours[] = {
     {"kafka-3", BehavesLike::kafka_3},
 };
 
+Settings declare_transactions(TransactionSettings& transactions) {
+  return {
+      period("transaction.max.timeout.ms", transactions.max_timeout, {.min = 1}),
+      period("transactional.id.expiration.ms", transactions.transactional_id_expiration,
+             {.min = 1}),
+      period("transaction.abort.timed.out.transaction.cleanup.interval.ms",
+             transactions.abort_check_interval, {.min = 1}),
+      period("transaction.remove.expired.transaction.cleanup.interval.ms",
+             transactions.expiry_check_interval, {.min = 1}),
+      flag("transaction.partition.verification.enable", transactions.partition_verification_enable),
+      number("transaction.state.log.num.partitions", transactions.state_log_num_partitions, 1),
+      number("transaction.state.log.replication.factor", transactions.state_log_replication_factor,
+             1),
+      number("transaction.state.log.min.isr", transactions.state_log_min_isr, 1),
+      number("transaction.state.log.segment.bytes", transactions.state_log_segment_bytes,
+             min_segment_bytes),
+  };
+}
+
+Settings declare_cleaner(BrokerSettings& broker) {
+  return {
+      flag("log.cleaner.enable", broker.log_cleaner_enable),
+      period("log.cleaner.backoff.ms", broker.log_cleaner_backoff, {.max = long_max}),
+      number("log.cleaner.dedupe.buffer.size", broker.log_cleaner_dedupe_buffer_size, 0),
+      number("log.cleaner.io.buffer.size", broker.log_cleaner_io_buffer_size, 0),
+  };
+}
+
 Settings declare_groups(GroupSettings& groups) {
   return {
       period("group.min.session.timeout.ms", groups.group_min_session_timeout),
@@ -40,6 +68,9 @@ Settings declare_replication(BrokerSettings& broker) {
       period("replica.socket.timeout.ms", broker.replica_socket_timeout, {.min = 1}),
       period("replica.high.watermark.checkpoint.interval.ms",
              broker.replica_high_watermark_checkpoint_interval, {.min = 1, .max = long_max}),
+      words("replica.selector.class", broker.replica_selector_class),
+      number("leader.replication.throttled.rate", broker.leader_replication_throttled_rate, 0),
+      number("follower.replication.throttled.rate", broker.follower_replication_throttled_rate, 0),
   };
 }
 
@@ -91,7 +122,9 @@ Settings declare(BrokerSettings& broker) {
              {.min = -1, .max = long_max, .unlimited = -1}),
   };
   append(all, declare_replication(broker));
+  append(all, declare_cleaner(broker));
   append(all, declare_groups(broker.groups));
+  append(all, declare_transactions(broker.transactions));
   append(all, declare(broker.topic_defaults, Level::broker));
   return all;
 }

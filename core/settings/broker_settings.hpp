@@ -9,6 +9,7 @@
 #include "core/runtime/network.hpp"
 #include "core/settings/group_settings.hpp"
 #include "core/settings/topic_settings.hpp"
+#include "core/settings/transaction_settings.hpp"
 
 namespace faultline {
 
@@ -52,6 +53,10 @@ struct BrokerSettings {
   Duration replica_fetch_backoff = 1s;
   Duration replica_socket_timeout = 30s;
   Duration replica_high_watermark_checkpoint_interval = 5s;
+  std::string replica_selector_class;
+  /// In bytes a second, over all of a broker's throttled replicas.
+  std::int64_t leader_replication_throttled_rate = INT64_MAX;
+  std::int64_t follower_replication_throttled_rate = INT64_MAX;
 
   Duration request_timeout = 30s;
   Duration controller_socket_timeout = 30s;
@@ -67,14 +72,25 @@ struct BrokerSettings {
   Duration log_scrub_interval = forever;
   Duration producer_id_expiration = 24h;
 
+  bool log_cleaner_enable = true;
+  Duration log_cleaner_backoff = 15s;
+  std::int64_t log_cleaner_dedupe_buffer_size = 128 << 20;
+  std::int32_t log_cleaner_io_buffer_size = 512 << 10;
+
   std::int32_t socket_request_max_bytes = 100 << 20;
   std::int32_t fetch_max_bytes = 55 << 20;
   std::int32_t max_connections = INT32_MAX;
   Duration connections_max_idle = 10min;
 
   GroupSettings groups;
+  TransactionSettings transactions;
   /// From log.retention.hours, message.max.bytes and the other broker-wide forms of topic settings.
   TopicSettings topic_defaults;
+
+  /// Kafka's own selector is the only one. Under any other class consumers stay with the leader.
+  bool sends_consumers_to_their_rack() const {
+    return replica_selector_class.ends_with("RackAwareReplicaSelector");
+  }
 };
 
 /// `base` under `properties`. A real Kafka setting that is not modelled is passed over, and any

@@ -11,6 +11,7 @@ Settings declare_shared(ClientSettings& client, ClientDefaults library) {
   const std::int64_t never_idle = java ? -1 : 0;
   Settings all = {
       words("client.id", client.client_id),
+      words("client.rack", client.client_rack),
       period("request.timeout.ms", client.request_timeout, {.min = 1}),
       period("retry.backoff.ms", client.retry_backoff),
       period("retry.backoff.max.ms", client.retry_backoff_max),

@@ -17,6 +17,8 @@ struct ClientSettings {
   /// Whatever starts the client fills this in; no property sets it.
   std::vector<Endpoint> bootstrap_servers;
   std::string client_id;
+  /// A consumer that names its rack may be sent to a follower there.
+  std::string client_rack;
 
   Duration request_timeout = 30s;
   Duration retry_backoff = 100ms;

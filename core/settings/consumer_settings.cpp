@@ -20,6 +20,11 @@ constexpr Named<AutoOffsetReset> reset_policies[] = {
     {"error", AutoOffsetReset::none},
 };
 
+constexpr Named<IsolationLevel> isolation_levels[] = {
+    {"read_uncommitted", IsolationLevel::read_uncommitted},
+    {"read_committed", IsolationLevel::read_committed},
+};
+
 constexpr Named<AssignmentStrategy> strategy_names[] = {
     {"range", AssignmentStrategy::range},
     {"roundrobin", AssignmentStrategy::round_robin},
@@ -60,6 +65,7 @@ ConsumerSettings librdkafka_consumer() {
   consumer.partition_assignment_strategy = {AssignmentStrategy::range,
                                             AssignmentStrategy::round_robin};
   consumer.check_crcs = false;
+  consumer.isolation_level = IsolationLevel::read_committed;
   consumer.allow_auto_create_topics = false;
   return consumer;
 }
@@ -92,6 +98,7 @@ Settings declare(ConsumerSettings& consumer, ClientDefaults library) {
       period("fetch.max.wait.ms", consumer.fetch_max_wait),
       number("max.partition.fetch.bytes", consumer.max_partition_fetch_bytes, 0),
       flag("check.crcs", consumer.check_crcs),
+      choice("isolation.level", consumer.isolation_level, isolation_levels),
       flag("allow.auto.create.topics", consumer.allow_auto_create_topics),
       period("default.api.timeout.ms", consumer.default_api_timeout),
   };

@@ -13,6 +13,9 @@ enum class AutoOffsetReset : std::uint8_t { earliest, latest, none };
 
 enum class AssignmentStrategy : std::uint8_t { range, round_robin, cooperative_sticky };
 
+/// The values are those of a Fetch request.
+enum class IsolationLevel : std::int8_t { read_uncommitted = 0, read_committed = 1 };
+
 struct ConsumerSettings : ClientSettings {
   /// Empty for a consumer outside any group.
   std::string group_id;
@@ -35,6 +38,7 @@ struct ConsumerSettings : ClientSettings {
   Duration fetch_max_wait = 500ms;
   std::int32_t max_partition_fetch_bytes = 1 << 20;
   bool check_crcs = true;
+  IsolationLevel isolation_level = IsolationLevel::read_uncommitted;
 
   bool allow_auto_create_topics = true;
   Duration default_api_timeout = 1min;

@@ -40,6 +40,19 @@ Setting period(std::string_view name, Duration& field, TimeRange range) {
   return {name, assign, print, range.max > int_max ? SettingType::int64 : SettingType::int32};
 }
 
+Setting fraction(std::string_view name, double& field) {
+  const auto assign = [&field](std::string_view text) -> Problem {
+    double value = -1;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, value).ptr != end || !(value >= 0 && value <= 1)) {
+      return "expected a number from 0 to 1, found " + quote(text);
+    }
+    field = value;
+    return std::nullopt;
+  };
+  return {name, assign, [&field] { return fmt::format("{}", field); }, SettingType::float64};
+}
+
 Setting flag(std::string_view name, bool& field) {
   return typed(SettingType::boolean, choice(name, field, booleans));
 }

@@ -67,6 +67,8 @@ struct TimeRange {
 };
 
 Setting period(std::string_view name, Duration& field, TimeRange range = {});
+/// From 0 to 1.
+Setting fraction(std::string_view name, double& field);
 Setting flag(std::string_view name, bool& field);
 Setting words(std::string_view name, std::string& field);
 

@@ -1,7 +1,6 @@
 #include "core/settings/description.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/settings/declaration.hpp"
 #include "core/settings/unmodelled.hpp"
@@ -9,7 +8,8 @@
 namespace faultline {
 namespace {
 
-/// The three lists declare the same fields in the same order, synonyms aside.
+/// The three lists declare the same fields in the same order, synonyms aside. `on_broker` ends
+/// before the settings that only a topic has.
 std::vector<SettingDescription> describe_declared(settings::Settings in_force,
                                                   settings::Settings by_default,
                                                   settings::Settings on_broker) {
@@ -18,8 +18,8 @@ std::vector<SettingDescription> describe_declared(settings::Settings in_force,
   }
   std::vector<SettingDescription> descriptions;
   for (std::size_t i = 0; i < in_force.size(); ++i) {
-    descriptions.push_back({in_force[i].name, on_broker[i].name, in_force[i].type,
-                            in_force[i].print(), by_default[i].print()});
+    descriptions.push_back({in_force[i].name, i < on_broker.size() ? on_broker[i].name : "",
+                            in_force[i].type, in_force[i].print(), by_default[i].print()});
   }
   return descriptions;
 }
@@ -28,15 +28,10 @@ settings::Problem check_type(SettingType type, std::string_view text) {
   bool flag = false;
   std::int32_t int32 = 0;
   std::int64_t int64 = 0;
-  double fraction = 0;
-  const char* const end = text.data() + text.size();
   switch (type) {
     case SettingType::boolean: return settings::flag("", flag).assign(text);
     case SettingType::int32: return settings::number("", int32, INT32_MIN).assign(text);
     case SettingType::int64: return settings::number("", int64, INT64_MIN).assign(text);
-    case SettingType::float64:
-      if (!text.empty() && std::from_chars(text.data(), end, fraction).ptr == end) return {};
-      return "expected a number, found " + quote(text);
     default: return {};
   }
 }

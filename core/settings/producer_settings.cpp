@@ -45,10 +45,15 @@ Settings declare_librdkafka_synonyms(ProducerSettings& producer) {
 
 std::optional<SettingError> reconcile_idempotence(ProducerSettings& producer,
                                                   const Properties& given, ClientDefaults library) {
+  const bool transactional = !producer.transactional_id.empty();
+  if (transactional && !given.contains("enable.idempotence")) producer.enable_idempotence = true;
+  if (transactional && !producer.enable_idempotence) {
+    return SettingError{"transactional.id", "needs enable.idempotence=true"};
+  }
   if (!producer.enable_idempotence) return std::nullopt;
   if (producer.acks != Acks::all || producer.retries == 0) {
-    if (given.contains("enable.idempotence")) {
-      return SettingError{"enable.idempotence",
+    if (transactional || given.contains("enable.idempotence")) {
+      return SettingError{transactional ? "transactional.id" : "enable.idempotence",
                           producer.retries == 0 ? "needs retries above 0" : "needs acks=all"};
     }
     producer.enable_idempotence = false;
@@ -71,6 +76,10 @@ std::optional<SettingError> reconcile_delivery_timeout(ProducerSettings& produce
                                                        const Properties& given,
                                                        ClientDefaults library) {
   if (library == ClientDefaults::librdkafka) {
+    if (!producer.transactional_id.empty() && !given.contains("delivery.timeout.ms") &&
+        !given.contains("message.timeout.ms")) {
+      producer.delivery_timeout = producer.transaction_timeout;
+    }
     if (producer.delivery_timeout > producer.linger) return std::nullopt;
     return SettingError{"delivery.timeout.ms", "must be above linger.ms"};
   }
@@ -108,6 +117,8 @@ Settings declare(ProducerSettings& producer, ClientDefaults library) {
       number("buffer.memory", producer.buffer_memory, 0),
       period("max.block.ms", producer.max_block, {.max = long_max}),
       flag("partitioner.ignore.keys", producer.partitioner_ignore_keys),
+      words("transactional.id", producer.transactional_id),
+      period("transaction.timeout.ms", producer.transaction_timeout, {.min = 1}),
   };
   append(all, in_both_libraries);
   return all;

@@ -30,6 +30,10 @@ struct ProducerSettings : ClientSettings {
   Duration max_block = 1min;
 
   bool partitioner_ignore_keys = false;
+
+  /// Empty for a producer without transactions. Once parsed, one implies idempotence.
+  std::string transactional_id;
+  Duration transaction_timeout = 1min;
 };
 
 /// A library's defaults under `properties`, with the Java client's rules between settings:

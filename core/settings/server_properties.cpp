@@ -100,10 +100,20 @@ void refuse_old_addresses(NodeFile& file, bool has_listeners) {
   }
 }
 
-void warn_of_unmet_defaults(NodeFile& file, const BrokerSettings& broker) {
-  if (broker.topic_defaults.cleanup_policy != CleanupPolicy::delete_only) {
-    file.warn("log.cleanup.policy", "logs are not compacted, so a key's older records stay");
+/// With ZooKeeper embedded there is one broker to hold them.
+void fit_internal_topics(NodeFile& file, BrokerSettings& broker) {
+  for (const char* setting :
+       {"offsets.topic.replication.factor", "transaction.state.log.replication.factor"}) {
+    if (file.take_number(setting, 1, settings::int_max) > 1) {
+      file.warn(setting, "ignored: with ZooKeeper embedded it is 1");
+    }
   }
+  broker.groups.offsets_topic_replication_factor = 1;
+  broker.transactions.state_log_replication_factor = 1;
+  broker.transactions.state_log_min_isr = 1;
+}
+
+void warn_of_unmet_defaults(NodeFile& file, const BrokerSettings& broker) {
   if (broker.zookeeper_connect.empty() && broker.default_replication_factor > 1) {
     file.warn("default.replication.factor",
               "with ZooKeeper embedded there is one broker, so a topic that takes this default "
@@ -126,13 +136,7 @@ Result<ServerProperties, SettingError> read_server_properties(Properties propert
   refuse_old_addresses(file, has_listeners);
   read_listeners(file, identity);
   const MonitorAddress monitor = read_metrics_listener(file, identity.listener.port);
-  if (alone) {
-    constexpr std::string_view setting = "offsets.topic.replication.factor";
-    if (file.take_number(setting, 1, settings::int_max) > 1) {
-      file.warn(setting, "ignored: with ZooKeeper embedded it is 1");
-    }
-    identity.groups.offsets_topic_replication_factor = 1;
-  }
+  if (alone) fit_internal_topics(file, identity);
 
   auto broker = parse_broker_settings(file.take_modelled(), identity);
   if (file.error()) return *file.error();

@@ -20,6 +20,32 @@ constexpr Named<CleanupPolicy> cleanup_policies[] = {
     {"delete, compact", CleanupPolicy::compact_and_delete},
 };
 
+Setting replicas(std::string_view name, ThrottledReplicas& field) {
+  const auto assign = [&field](std::string_view text) -> Problem {
+    field = {.all = text == "*"};
+    if (field.all) return std::nullopt;
+    for (const std::string_view pair : split(text, ',')) {
+      const std::size_t colon = pair.find(':');
+      const auto partition = parse_integer(pair.substr(0, colon), 0, int_max);
+      const auto broker = parse_integer(pair.substr(colon + 1), 0, int_max);
+      if (colon == std::string_view::npos || !partition || !broker) {
+        return "expected * or a list of PARTITION:BROKER, found " + quote(pair);
+      }
+      field.listed.emplace_back(static_cast<std::int32_t>(*partition),
+                                BrokerId(static_cast<std::int32_t>(*broker)));
+    }
+    return std::nullopt;
+  };
+  const auto print = [&field] {
+    std::string list = field.all ? "*" : "";
+    for (const auto& [partition, broker] : field.listed) {
+      list += fmt::format("{}{}:{}", list.empty() ? "" : ",", partition, broker);
+    }
+    return list;
+  };
+  return {name, assign, print, SettingType::list};
+}
+
 }  // namespace
 
 Settings declare(TopicSettings& topic, Level level) {
@@ -47,6 +73,14 @@ Settings declare(TopicSettings& topic, Level level) {
       period(named("retention.ms", "log.retention.ms"), topic.retention,
              {.min = -1, .max = long_max, .unlimited = -1}),
       number(named("retention.bytes", "log.retention.bytes"), topic.retention_bytes, -1),
+      period(named("delete.retention.ms", "log.cleaner.delete.retention.ms"),
+             topic.delete_retention, {.max = long_max}),
+      fraction(named("min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio"),
+               topic.min_cleanable_dirty_ratio),
+      period(named("min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms"),
+             topic.min_compaction_lag, {.max = long_max}),
+      period(named("max.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms"),
+             topic.max_compaction_lag, {.min = 1, .max = long_max}),
       number(named("flush.messages", "log.flush.interval.messages"), topic.flush_messages, 1),
       period(named("flush.ms", "log.flush.interval.ms"), topic.flush_interval, {.max = long_max}),
       number(named("max.message.bytes", "message.max.bytes"), topic.max_message_bytes, 0),
@@ -60,6 +94,11 @@ Settings declare(TopicSettings& topic, Level level) {
       flag("unclean.leader.election.enable", topic.unclean_leader_election_enable),
   };
   append(all, at_both_levels);
+  if (level == Level::topic) {
+    append(all, {replicas("leader.replication.throttled.replicas", topic.leader_throttled_replicas),
+                 replicas("follower.replication.throttled.replicas",
+                          topic.follower_throttled_replicas)});
+  }
   return all;
 }
 
@@ -72,6 +111,9 @@ Result<TopicSettings, SettingError> parse_topic_settings(const Properties& overr
   TopicSettings topic = defaults;
   const auto declared = settings::declare(topic, settings::Level::topic);
   if (auto error = settings::assign_all(declared, overrides, SettingOwner::topic)) return *error;
+  if (topic.min_compaction_lag > topic.max_compaction_lag) {
+    return SettingError{"min.compaction.lag.ms", "must not be above max.compaction.lag.ms"};
+  }
   return topic;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/runtime/time.hpp"
 #include "core/settings/properties.hpp"
+#include "core/settings/throttled_replicas.hpp"
 
 namespace faultline {
 
@@ -24,6 +25,11 @@ struct TopicSettings {
   /// Negative for no limit.
   std::int64_t retention_bytes = -1;
 
+  Duration delete_retention = 24h;
+  double min_cleanable_dirty_ratio = 0.5;
+  Duration min_compaction_lag{};
+  Duration max_compaction_lag = forever;
+
   std::int64_t flush_messages = std::numeric_limits<std::int64_t>::max();
   /// flush.ms
   Duration flush_interval = forever;
@@ -35,6 +41,11 @@ struct TopicSettings {
 
   std::int32_t min_insync_replicas = 1;
   bool unclean_leader_election_enable = false;
+  ThrottledReplicas leader_throttled_replicas;
+  ThrottledReplicas follower_throttled_replicas;
+
+  bool compacts() const { return cleanup_policy != CleanupPolicy::delete_only; }
+  bool deletes() const { return cleanup_policy != CleanupPolicy::compact; }
 
   friend bool operator==(const TopicSettings&, const TopicSettings&) = default;
 };

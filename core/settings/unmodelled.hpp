@@ -30,10 +30,11 @@ inline constexpr std::string_view broker =
     "server.max.startup.time.ms unstable.feature.versions.enable "
     "controller.quorum. controller.quota. create.topic.policy.class.name delegation.token. "
     "delete.records.purgatory.purge.interval.requests early.start.listeners "
-    "fetch.purgatory.purge.interval.requests follower.replication.throttled.rate group.consumer. "
+    "fetch.purgatory.purge.interval.requests group.consumer. "
     "group.coordinator. group.share. group.streams. initial.broker.registration.timeout.ms "
     "inter.broker.protocol.version kafka.metrics. leader.imbalance.per.broker.percentage "
-    "leader.replication.throttled.rate listener.name. log.cleaner. log.dir.failure.timeout.ms "
+    "listener.name. log.cleaner.io.buffer.load.factor log.cleaner.io.max.bytes.per.second "
+    "log.cleaner.threads log.dir.failure.timeout.ms "
     "log.flush.start.offset.checkpoint.interval.ms log.index.size.max.bytes "
     "log.initial.task.delay.ms log.local.retention.bytes log.local.retention.ms "
     "log.message.downconversion.enable log.message.format.version "
@@ -47,11 +48,12 @@ inline constexpr std::string_view broker =
     "offsets.load.buffer.size offsets.topic.compression.codec password.encoder. "
     "principal.builder.class process.roles producer.id.expiration.check.interval.ms "
     "producer.purgatory.purge.interval.requests queued.max.request.bytes queued.max.requests "
-    "quota. remote. replica.alter.log.dirs.io.max.bytes.per.second replica.selector.class "
+    "quota. remote. replica.alter.log.dirs.io.max.bytes.per.second "
     "replica.socket.receive.buffer.bytes replication.quota. reserved.broker.max.id rlmm.config. "
     "rsm.config. share. socket.connection.setup.timeout.ms socket.connection.setup.timeout.max.ms "
     "socket.listen.backlog.size socket.receive.buffer.bytes socket.send.buffer.bytes super.users "
-    "telemetry.max.bytes transaction. transactional.id.expiration.ms "
+    "telemetry.max.bytes transaction.state.log.load.buffer.size "
+    "transaction.two.phase.commit.enable "
     "unclean.leader.election.interval.ms unstable.api.versions.enable zookeeper.clientCnxnSocket "
     "zookeeper.connection.timeout.ms zookeeper.max.in.flight.requests "
     "zookeeper.metadata.migration. zookeeper.set.acl zookeeper.ssl. zookeeper.sync.time.ms";
@@ -69,15 +71,8 @@ inline constexpr TopicSetting current_topic[] = {
     {"compression.lz4.level", "compression.lz4.level", SettingType::int32, "9"},
     {"compression.type", "compression.type", SettingType::string, "producer"},
     {"compression.zstd.level", "compression.zstd.level", SettingType::int32, "3"},
-    {"delete.retention.ms", "log.cleaner.delete.retention.ms", SettingType::int64, "86400000"},
-    {"follower.replication.throttled.replicas", "", SettingType::list, ""},
-    {"leader.replication.throttled.replicas", "", SettingType::list, ""},
     {"local.retention.bytes", "log.local.retention.bytes", SettingType::int64, "-2"},
     {"local.retention.ms", "log.local.retention.ms", SettingType::int64, "-2"},
-    {"max.compaction.lag.ms", "log.cleaner.max.compaction.lag.ms", SettingType::int64,
-     "9223372036854775807"},
-    {"min.cleanable.dirty.ratio", "log.cleaner.min.cleanable.ratio", SettingType::float64, "0.5"},
-    {"min.compaction.lag.ms", "log.cleaner.min.compaction.lag.ms", SettingType::int64, "0"},
     {"file.delete.delay.ms", "log.segment.delete.delay.ms", SettingType::int64, "60000"},
     {"preallocate", "log.preallocate", SettingType::boolean, "false"},
     {"remote.log.copy.disable", "", SettingType::boolean, "false"},
@@ -104,16 +99,16 @@ inline constexpr std::string_view zookeeper =
 inline constexpr std::string_view producer =
     "compression.gzip.level compression.lz4.level compression.zstd.level key.serializer "
     "value.serializer metadata.max.idle.ms partitioner.adaptive.partitioning.enable "
-    "partitioner.availability.timeout.ms partitioner.class transaction.timeout.ms "
-    "transaction.two.phase.commit.enable transactional.id";
+    "partitioner.availability.timeout.ms partitioner.class "
+    "transaction.two.phase.commit.enable";
 
 inline constexpr std::string_view consumer =
-    "exclude.internal.topics group.protocol group.remote.assignor isolation.level "
+    "exclude.internal.topics group.protocol group.remote.assignor "
     "internal.leave.group.on.close internal.throw.on.fetch.stable.offset.unsupported "
     "key.deserializer value.deserializer share. specific.avro.reader";
 
 inline constexpr std::string_view client =
-    "auto.include.jmx.reporter client.dns.lookup client.rack enable.metrics.push "
+    "auto.include.jmx.reporter client.dns.lookup enable.metrics.push "
     "interceptor.classes metadata.recovery.rebootstrap.trigger.ms metadata.recovery.strategy "
     "receive.buffer.bytes send.buffer.bytes auto.register.schemas basic.auth. schema.registry. "
     "use.latest.version";

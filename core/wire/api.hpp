@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/runtime/time.hpp"
+#include "core/settings/consumer_settings.hpp"
 #include "core/wire/format.hpp"
 
 namespace faultline::wire {
@@ -28,16 +29,28 @@ enum class ApiKey : std::int16_t {
   api_versions = 18,
   create_topics = 19,
   delete_topics = 20,
+  delete_records = 21,
   init_producer_id = 22,
   offset_for_leader_epoch = 23,
+  add_partitions_to_txn = 24,
+  add_offsets_to_txn = 25,
+  end_txn = 26,
+  write_txn_markers = 27,
+  txn_offset_commit = 28,
   describe_configs = 32,
   alter_configs = 33,
   describe_log_dirs = 35,
+  create_partitions = 37,
   delete_groups = 42,
+  elect_leaders = 43,
   incremental_alter_configs = 44,
+  alter_partition_reassignments = 45,
+  list_partition_reassignments = 46,
   offset_delete = 47,
   describe_cluster = 60,
   describe_producers = 61,
+  describe_transactions = 65,
+  list_transactions = 66,
 };
 
 inline constexpr std::int16_t first_internal_api_key = 1000;
@@ -74,7 +87,7 @@ constexpr Millis to_wire_millis(Duration duration) {
 /// What a timestamp field holds when there is none.
 inline constexpr WallTime no_timestamp{-1ms};
 
-enum class IsolationLevel : std::int8_t { read_uncommitted = 0, read_committed = 1 };
+using faultline::IsolationLevel;
 
 /// What an `authorized_operations` field holds when they were not asked for.
 inline constexpr std::int32_t no_authorized_operations = INT32_MIN;

@@ -1,5 +1,6 @@
 #include "core/wire/batch_builder.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/runtime/assert.hpp"
@@ -51,6 +52,27 @@ std::size_t with_length(std::size_t record_size) {
   RecordSizer sizer{record_size};
   sizer.varint(static_cast<std::int64_t>(record_size));
   return sizer.size;
+}
+
+/// With the offset deltas that they had.
+Bytes encode_records(std::span<const Record> records, Offset base_offset, WallTime base_timestamp) {
+  const auto ticks = [](WallTime time) {
+    return static_cast<std::uint64_t>(time.time_since_epoch().count());
+  };
+  ByteWriter out;
+  const RecordWriter writer{out};
+  for (const Record& record : records) {
+    const std::vector<RecordHeader> headers = record.headers();
+    const NewRecord content{record.timestamp, record.key, record.value, headers};
+    // Unsigned, so that the difference wraps as a reader's sum does.
+    const auto later = static_cast<std::int64_t>(ticks(record.timestamp) - ticks(base_timestamp));
+    const auto offset_delta = static_cast<std::int32_t>(record.offset - base_offset);
+    RecordSizer sizer;
+    put_record(sizer, content, later, offset_delta);
+    writer.varint(static_cast<std::int64_t>(sizer.size));
+    put_record(writer, content, later, offset_delta);
+  }
+  return out.finish();
 }
 
 }  // namespace
@@ -110,6 +132,36 @@ std::size_t BatchBuilder::encoded_size(const NewRecord& record) const {
   RecordSizer sizer;
   put_record(sizer, record, timestamp_delta(record), count_);
   return sizer.size;
+}
+
+RecordBatch rebuild_batch(const RecordBatch& original, std::span<const Record> kept,
+                          std::optional<WallTime> delete_horizon) {
+  // From these, no record's timestamp takes more bytes than it did.
+  const bool own_times = original.timestamp_type() == TimestampType::create_time;
+  const WallTime old_base = own_times ? original.base_timestamp() : original.max_timestamp();
+  const WallTime base_timestamp = kept.empty() ? no_timestamp : delete_horizon.value_or(old_base);
+  const Bytes plain = encode_records(kept, original.base_offset(), base_timestamp);
+  // Better a tombstone that stays than a batch that cannot be read.
+  if (delete_horizon && plain.size() > max_inflated_size) return rebuild_batch(original, kept, {});
+
+  const CompressionType codec = kept.empty() ? CompressionType::none : original.compression();
+  ByteWriter batch;
+  batch.append(original.bytes().view().first(batch_header_size));
+  compress(codec, plain.view(), batch);
+
+  using namespace batch_layout;
+  std::uint8_t* const header = batch.data();
+  const int others = Attributes::load(header) & ~(compression_mask | delete_horizon_flag);
+  const int flag = delete_horizon && !kept.empty() ? delete_horizon_flag : 0;
+  Attributes::store(header, static_cast<std::uint16_t>(others | flag | static_cast<int>(codec)));
+  Length::store(header, static_cast<std::int32_t>(batch.size() - Length::end));
+  BaseTimestamp::store(header, base_timestamp.time_since_epoch().count());
+  if (!kept.empty()) {
+    const WallTime newest = std::ranges::max(kept, {}, &Record::timestamp).timestamp;
+    MaxTimestamp::store(header, newest.time_since_epoch().count());
+  }
+  RecordCount::store(header, static_cast<std::int32_t>(kept.size()));
+  return seal_batch(std::move(batch), original.producer());
 }
 
 }  // namespace faultline::wire

@@ -33,7 +33,7 @@ class BatchBuilder {
   void charge(Runtime& runtime) const;
 
   /// Needs at least one record, and leaves the builder empty. To send the batch again under
-  /// another stamp, see RecordBatch::stamped.
+  /// another stamp, see RecordBatch::stamped. The stamp says whether it is transactional.
   RecordBatch build(ProducerStamp producer = {});
 
  private:
@@ -47,5 +47,10 @@ class BatchBuilder {
   WallTime base_timestamp_;
   WallTime max_timestamp_;
 };
+
+/// `original` with only `kept` of its records, which may be none, as compaction leaves it. Its
+/// first and last offsets, its producer and its leader epoch stay.
+RecordBatch rebuild_batch(const RecordBatch& original, std::span<const Record> kept,
+                          std::optional<WallTime> delete_horizon);
 
 }  // namespace faultline::wire

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,16 @@ struct BrokerInfo {
   bool operator==(const BrokerInfo&) const = default;
 };
 
+/// Which of a partition's replicas were not there before its reassignment, and which will not be
+/// there after. A replica that a cancelled or replaced reassignment brought in is both.
+struct Reassignment {
+  BrokerIds adding;
+  BrokerIds removing;
+
+  static void fields(auto& self, auto& io) { io(self.adding, self.removing); }
+  bool operator==(const Reassignment&) const = default;
+};
+
 struct PartitionState {
   std::int32_t index = 0;
   /// The first is the preferred leader.
@@ -67,11 +78,18 @@ struct PartitionState {
   BrokerIds struck;
   /// Who led before the partition went offline.
   BrokerId last_leader;
+  std::optional<Reassignment> reassignment;
+
+  /// Replicas that a reassignment adds count once it is complete.
+  std::size_t replication_factor() const {
+    return replicas.size() - (reassignment ? reassignment->adding.size() : 0);
+  }
 
   static void fields(auto& self, auto& io) {
     io(self.index, self.replicas, self.leader, self.leader_epoch, self.partition_epoch);
     io(self.isr, self.eligible, self.struck, self.last_leader);
   }
+  static void tagged_fields(auto& self, auto& io) { io(0, self.reassignment); }
   bool operator==(const PartitionState&) const = default;
 };
 

@@ -11,11 +11,15 @@ void Decoder::fail() {
 }
 
 void Decoder::read_content(std::string& text, std::size_t size) {
+  if (size <= piece_.size()) {
+    text = piece_.text().substr(0, size);
+    return piece_.remove_prefix(size);
+  }
   text.resize(size);
   read_into({reinterpret_cast<std::uint8_t*>(text.data()), size});
 }
 
-std::optional<std::size_t> Decoder::read_length(bool of_string) {
+std::int64_t Decoder::read_length(bool of_string) {
   std::int64_t length = 0;
   if (format_.encoding == Encoding::flexible) {
     length = std::int64_t{read_varint()} - 1;
@@ -25,21 +29,21 @@ std::optional<std::size_t> Decoder::read_length(bool of_string) {
   } else {
     length = next<std::int32_t>();
   }
-  if (length < 0) return std::nullopt;
-  if (static_cast<std::size_t>(length) <= remaining()) return length;
+  if (length < 0 || static_cast<std::size_t>(length) <= remaining()) return length;
   fail();
   return 0;
 }
 
 std::size_t Decoder::read_required_length(bool of_string) {
-  const auto length = read_length(of_string);
-  if (!length && format_.encoding != Encoding::jute) fail();
-  return length.value_or(0);
+  const std::int64_t length = read_length(of_string);
+  if (length >= 0) return length;
+  if (format_.encoding != Encoding::jute) fail();
+  return 0;
 }
 
-std::uint32_t Decoder::read_varint() {
-  std::uint32_t value = 0;
-  for (int shift = 0; shift < 32; shift += 7) {
+std::uint32_t Decoder::read_long_varint(std::uint8_t first) {
+  std::uint32_t value = first & 0x7fU;
+  for (int shift = 7; shift < 32; shift += 7) {
     const auto byte = next<std::uint8_t>();
     value |= std::uint32_t{byte & 0x7fU} << shift;
     if (byte < 0x80) return value;
@@ -51,7 +55,7 @@ std::uint32_t Decoder::read_varint() {
 void Decoder::read_into(std::span<std::uint8_t> into) {
   if (into.size() > remaining()) return fail();
   while (!into.empty()) {
-    if (piece_.empty()) piece_ = rest_.take_contiguous(rest_.pieces().front().size());
+    if (piece_.empty()) next_piece();
     const std::size_t size = std::min(into.size(), piece_.size());
     std::memcpy(into.data(), piece_.data(), size);
     piece_.remove_prefix(size);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -18,7 +19,9 @@ namespace faultline::wire {
 /// flexible string that is too long for the classic encoding is a flaw, so any can be echoed.
 class Decoder {
  public:
-  Decoder(Payload input, Format format) : format_(format), rest_(std::move(input)) {}
+  Decoder(Payload input, Format format) : format_(format), rest_(std::move(input)) {
+    if (!rest_.empty()) next_piece();
+  }
 
   /// A header and its body can differ in format.
   void set_format(Format format) { format_ = format; }
@@ -66,7 +69,7 @@ class Decoder {
   void read(Uuid& id) { read_into(id); }
   void read(std::string& text) { read_content(text, read_required_length(true)); }
   void read(Bytes& bytes) { read_content(bytes, read_required_length(false)); }
-  void read(Payload& payload) { payload = take(read_length(false).value_or(0)); }
+  void read(Payload& payload) { payload = take(std::max<std::int64_t>(read_length(false), 0)); }
 
   template <class T>
   void read(std::vector<T>& items) {
@@ -76,9 +79,8 @@ class Decoder {
   template <class T>
   void read(std::optional<T>& nullable) {
     nullable.reset();
-    if (const auto length = read_length(std::same_as<T, std::string>)) {
-      read_content(nullable.emplace(), *length);
-    }
+    const std::int64_t length = read_length(std::same_as<T, std::string>);
+    if (length >= 0) read_content(nullable.emplace(), length);
   }
 
   template <class T>
@@ -120,10 +122,15 @@ class Decoder {
     return value;
   }
 
-  /// None for null. A length is never more than the bytes that remain.
-  std::optional<std::size_t> read_length(bool of_string);
+  /// Negative for null. A length is never more than the bytes that remain.
+  std::int64_t read_length(bool of_string);
   std::size_t read_required_length(bool of_string);
-  std::uint32_t read_varint();
+  std::uint32_t read_varint() {
+    const auto first = next<std::uint8_t>();
+    return first < 0x80 ? first : read_long_varint(first);
+  }
+  std::uint32_t read_long_varint(std::uint8_t first);
+  void next_piece() { piece_ = rest_.take_from_first_piece(rest_.size()); }
   void read_into(std::span<std::uint8_t> into);
   Payload take(std::size_t size);
 

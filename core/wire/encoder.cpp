@@ -4,11 +4,6 @@
 
 namespace faultline::wire {
 
-void put_unsigned_varint(ByteWriter& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out.put(static_cast<std::uint8_t>(value | 0x80));
-  out.put(static_cast<std::uint8_t>(value));
-}
-
 Encoder Encoder::framed(Format format) {
   Encoder encoder(format);
   encoder.framed_ = true;
@@ -24,6 +19,7 @@ Payload Encoder::finish() {
     store_big_endian(out_.data(), static_cast<std::int32_t>(size));
   }
   Bytes written = out_.finish();
+  if (inserts_.empty()) return written;
   Payload whole;
   std::size_t position = 0;
   for (Insert& insert : inserts_) {

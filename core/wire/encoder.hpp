@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -12,7 +14,10 @@
 
 namespace faultline::wire {
 
-void put_unsigned_varint(ByteWriter& out, std::uint64_t value);
+inline void put_unsigned_varint(ByteWriter& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out.put(static_cast<std::uint8_t>(value | 0x80));
+  out.put(static_cast<std::uint8_t>(value));
+}
 
 /// Writes fields, as core/wire/format.hpp describes. Payload fields are linked in, not copied.
 class Encoder {

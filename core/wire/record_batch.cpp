@@ -57,6 +57,11 @@ RecordBatch seal_batch(ByteWriter batch, ProducerStamp producer) {
   batch_layout::ProducerId::store(batch.data(), producer.id.value);
   batch_layout::ProducerEpoch::store(batch.data(), producer.epoch.value);
   batch_layout::BaseSequence::store(batch.data(), producer.base_sequence);
+  if (producer.transactional) {
+    using batch_layout::Attributes;
+    Attributes::store(batch.data(),
+                      Attributes::load(batch.data()) | batch_layout::transactional_flag);
+  }
   batch_layout::Crc::store(batch.data(), crc_of_batch(batch.view()));
   return RecordBatch(batch.finish());
 }

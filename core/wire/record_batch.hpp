@@ -27,6 +27,7 @@ struct ProducerStamp {
   ProducerId id;
   ProducerEpoch epoch;
   std::int32_t base_sequence = -1;
+  bool transactional = false;
 
   friend bool operator==(const ProducerStamp&, const ProducerStamp&) = default;
 };
@@ -63,6 +64,7 @@ inline constexpr std::uint16_t compression_mask = 0x07;
 inline constexpr std::uint16_t log_append_time_flag = 0x08;
 inline constexpr std::uint16_t transactional_flag = 0x10;
 inline constexpr std::uint16_t control_flag = 0x20;
+inline constexpr std::uint16_t delete_horizon_flag = 0x40;
 
 }  // namespace batch_layout
 
@@ -104,9 +106,17 @@ class BatchHeader {
     return WallTime(WallTime::duration(get<batch_layout::MaxTimestamp>()));
   }
 
+  /// When compaction may drop the batch's tombstones or its marker (KIP-534). It takes the place of
+  /// the base timestamp.
+  std::optional<WallTime> delete_horizon() const {
+    if ((attributes() & batch_layout::delete_horizon_flag) == 0) return std::nullopt;
+    return base_timestamp();
+  }
+
   ProducerStamp producer() const {
     return {ProducerId(get<batch_layout::ProducerId>()),
-            ProducerEpoch(get<batch_layout::ProducerEpoch>()), get<batch_layout::BaseSequence>()};
+            ProducerEpoch(get<batch_layout::ProducerEpoch>()), get<batch_layout::BaseSequence>(),
+            transactional()};
   }
   std::int32_t last_sequence() const {
     return advance_sequence(get<batch_layout::BaseSequence>(), last_offset_delta());
@@ -131,7 +141,8 @@ class RecordBatch : public BatchHeader {
   const Bytes& bytes() const { return bytes_; }
   bool crc_matches() const;
 
-  /// A copy under another producer id, epoch or sequence, for a retry.
+  /// A copy under another producer id, epoch or sequence, for a retry. A transactional batch stays
+  /// one.
   RecordBatch stamped(ProducerStamp producer) const;
 
   /// A copy as a leader stores it. Its CRC is redone only if the timestamps change.

@@ -6,16 +6,20 @@
 #include "core/runtime/events.hpp"
 #include "scenarios/checks/catalog.hpp"
 #include "scenarios/checks/finding.hpp"
+#include "scenarios/checks/ledger.hpp"
 #include "scenarios/workload/history.hpp"
 
 namespace faultline::scenario {
 
 /// One consumer, at one offset of a partition that its group reads.
 struct Cursor {
+  /// None for an operator who resets the group's offsets.
   ConsumerLife consumer;
   PartitionIndex partition = 0;
   SubscriptionIndex subscription = 0;
   Offset offset;
+  /// The one that a commit is part of, if any.
+  TransactionId transaction;
 };
 
 /// A check hears of each thing as it happens, keeps what it needs, and tells the Findings that it
@@ -24,6 +28,8 @@ struct Cursor {
 class Check : public Observer {
  public:
   void observe(const Event& /*event*/) override {}
+  /// The catalog has gained partitions.
+  virtual void grow() {}
   /// A process ended, and with it all that it held in memory. `node` is like "zookeeper-1".
   virtual void node_exited(const std::string& /*node*/) {}
 
@@ -37,7 +43,7 @@ class Check : public Observer {
 
   /// A record of the final log.
   virtual void stored(PartitionIndex /*partition*/, Offset /*offset*/,
-                      const RecordContent& /*record*/) {}
+                      const RecordContent& /*record*/, Fate /*fate*/) {}
 
   /// The run is over: judge what can only be judged at the end. Not called if it was cut short.
   virtual void finish() {}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "scenarios/checks/fault_wording.hpp"
 #include "scenarios/checks/wording.hpp"
@@ -14,6 +15,8 @@ constexpr std::size_t most_story_lines = 7;
 constexpr Duration story_reach = 45s;
 /// A less telling entry has to be this much closer to the violation to take another's place.
 constexpr Duration cost_of_a_rank = 15s;
+/// A duplicate is timed by its send, but comes of what befell the request afterwards.
+constexpr Duration time_in_flight = 1s;
 
 }  // namespace
 
@@ -67,7 +70,12 @@ void Chronicle::note_isr(const event::PartitionChanged& change) {
   if (!index) return;
   const PartitionView& before = evidence_.cluster.partition(*index);
   if (change.partition_epoch <= before.epoch) return;
-  if (!change.leader.valid() && before.leader.valid()) {
+  if (before.epoch.valid() && change.replicas != before.replicas) {
+    std::vector<std::string> brokers;
+    for (const BrokerId replica : change.replicas) brokers.push_back(broker_node(replica));
+    note_partition(Kind::outage, change.partition,
+                   fmt::format("{} is assigned to {}", change.partition, list_of(brokers, 6)));
+  } else if (!change.leader.valid() && before.leader.valid()) {
     note_partition(Kind::outage, change.partition,
                    fmt::format("{} has no leader", change.partition));
   } else if (change.leader == before.leader && change.isr.size() < before.isr.size()) {
@@ -90,11 +98,10 @@ void Chronicle::fault_applied(FaultId id, const Fault& fault, const std::vector<
 
 void Chronicle::fault_narrowed(FaultId id, const Fault& fault,
                                const std::vector<std::string>& nodes) {
-  const auto entry = std::ranges::find(entries_, id, &Entry::fault);
   if (nodes.empty()) {
-    entries_.erase(entry);
+    std::erase_if(entries_, [id](const Entry& entry) { return entry.fault == id; });
   } else {
-    entry->line.text = onset_text(fault, nodes, {});
+    std::ranges::find(entries_, id, &Entry::fault)->line.text = onset_text(fault, nodes, {});
   }
 }
 
@@ -103,7 +110,9 @@ void Chronicle::fault_healed(FaultId id, const Fault& fault,
   std::string text = healing_text(fault, nodes);
   if (text.empty()) return;
   std::ranges::find(entries_, id, &Entry::fault)->until = evidence_.now();
-  note_nodes(note(Kind::detail, std::move(text)), nodes);
+  Entry& entry = note(Kind::detail, std::move(text));
+  entry.fault = id;
+  note_nodes(entry, nodes);
 }
 
 void Chronicle::node_failed(const std::string& node, std::string_view reason) {
@@ -111,6 +120,10 @@ void Chronicle::node_failed(const std::string& node, std::string_view reason) {
   // Start-up has no times to tell one attempt from the next.
   if (!evidence_.time_zero && std::ranges::count(entries_, line, &Entry::line) > 0) return;
   note_nodes(note(Kind::fault, std::move(line.text)), {node});
+}
+
+void Chronicle::operation(const Operation& operation, std::string_view verb) {
+  note(Kind::fault, fmt::format("{} {}", to_string(operation), verb));
 }
 
 Chronicle::Entry& Chronicle::note(Kind kind, std::string text) {
@@ -168,12 +181,16 @@ std::vector<StoryLine> Chronicle::story_of(const Finding& finding) const {
       finding.partition ? evidence_.catalog.find(*finding.partition) : std::nullopt;
   const Duration focus = finding.moments.empty() ? *finding.at : finding.moments.back().at;
   const Duration start = finding.moments.empty() ? focus : finding.moments.front().at;
-  const Duration end =
+  Duration end =
       finding.role == Role::loss && partition ? end_of_loss(*partition, start, focus) : focus;
+  // A process cannot note the crash that undoes what it has just noted.
+  if (finding.check == CheckName::application) end += story_reach;
+  if (finding.check == CheckName::duplicates) end += time_in_flight;
 
   const Duration earliest = start - story_reach;
-  // A run that fails to drain went wrong long before it ends.
-  const bool distant = finding.check == CheckName::liveness;
+  // A run that fails to drain, or fails a check of the user's, went wrong long before it ends.
+  const bool distant =
+      finding.check == CheckName::liveness || finding.check == CheckName::application;
   std::vector<std::pair<Duration, std::size_t>> by_cost;
   for (std::size_t index = 0; index < entries_.size() && entries_[index].line.at <= end; ++index) {
     const Entry& entry = entries_[index];
@@ -195,6 +212,22 @@ std::vector<StoryLine> Chronicle::story_of(const Finding& finding) const {
     story.insert(std::ranges::upper_bound(story, moment.at, {}, &StoryLine::at), moment);
   }
   return story;
+}
+
+std::vector<StoryLine> Chronicle::digest(std::size_t most) const {
+  std::vector<std::tuple<bool, Kind, std::size_t>> ranked;
+  for (std::size_t index = 0; index < entries_.size(); ++index) {
+    const Entry& entry = entries_[index];
+    // There can be thousands of lines about partitions for each one about a node.
+    ranked.emplace_back(entry.partition.has_value(), entry.kind, index);
+  }
+  std::ranges::sort(ranked);
+  ranked.resize(std::min(ranked.size(), most));
+  std::ranges::sort(ranked, {}, [](const auto& rank) { return std::get<2>(rank); });
+
+  std::vector<StoryLine> lines;
+  for (const auto& rank : ranked) lines.push_back(entries_[std::get<2>(rank)].line);
+  return lines;
 }
 
 }  // namespace faultline::scenario

@@ -22,9 +22,14 @@ class Chronicle {
   void fault_narrowed(FaultId id, const Fault& fault, const std::vector<std::string>& nodes);
   void fault_healed(FaultId id, const Fault& fault, const std::vector<std::string>& nodes);
   void node_failed(const std::string& node, std::string_view reason);
+  /// `verb` is "begins" or "ends".
+  void operation(const Operation& operation, std::string_view verb);
 
   /// `finding.at` is set.
   std::vector<StoryLine> story_of(const Finding& finding) const;
+  std::size_t size() const { return entries_.size(); }
+  /// The `most` lines that tell the most of the whole run, in order of time.
+  std::vector<StoryLine> digest(std::size_t most) const;
 
  private:
   /// From the most telling to the least.

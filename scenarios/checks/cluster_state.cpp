@@ -25,10 +25,13 @@ Health health_under(const Fault& fault) {
     case FaultKind::slow_network:
     case FaultKind::perturb:
     case FaultKind::packet_loss: return Health::hampered;
+    case FaultKind::drop_response:
+    case FaultKind::error_response: return fault.count ? Health::sound : Health::hampered;
     case FaultKind::expire_session:
     case FaultKind::depose:
     case FaultKind::clock_jump:
     case FaultKind::corrupt:
+    case FaultKind::zombie:
     case FaultKind::reset_connections: break;
   }
   return Health::sound;
@@ -41,7 +44,7 @@ BrokerId broker_of_node(std::string_view node, const ClusterSpec& cluster) {
   std::int32_t number = 0;
   const char* end = node.data() + node.size();
   const bool whole = std::from_chars(node.data() + broker_prefix.size(), end, number).ptr == end;
-  return whole && number >= 1 && number <= cluster.brokers ? BrokerId(number) : BrokerId();
+  return whole && number >= 1 && number <= cluster.all_brokers() ? BrokerId(number) : BrokerId();
 }
 
 bool is_zookeeper_node(std::string_view node) { return owner_of_node(node) == "zookeeper"; }
@@ -74,12 +77,13 @@ void ClusterState::fault_applied(const Fault& fault, const std::string& node) {
 }
 
 Health ClusterState::health(std::string_view node) const {
+  if (among(retired_, broker_of_node(node, cluster_))) return Health::gone;
   const auto found = impaired_nodes_.find(node);
   return found == impaired_nodes_.end() ? Health::sound : found->second;
 }
 
 Health ClusterState::health(BrokerId broker) const {
-  if (!broker.valid()) return Health::gone;
+  if (!broker.valid() || among(retired_, broker)) return Health::gone;
   const auto found = impaired_brokers_.find(broker);
   return found == impaired_brokers_.end() ? Health::sound : found->second;
 }
@@ -87,6 +91,11 @@ Health ClusterState::health(BrokerId broker) const {
 bool ClusterState::any_broker(Health state) const {
   return std::ranges::any_of(impaired_brokers_,
                              [&](const auto& broker) { return broker.second == state; });
+}
+
+bool ClusterState::any_node(Health state) const {
+  return std::ranges::any_of(impaired_nodes_,
+                             [&](const auto& node) { return node.second == state; });
 }
 
 bool ClusterState::zookeeper_has_quorum() const {

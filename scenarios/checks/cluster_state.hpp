@@ -47,8 +47,15 @@ class ClusterState {
  public:
   ClusterState(const ClusterSpec& cluster, const Catalog& catalog);
 
+  /// Makes room for what the catalog has gained.
+  void grow() { partitions_.resize(catalog_.partition_count()); }
+  /// The partition is gone, and one of its name would count its epochs afresh.
+  void forget(PartitionIndex partition) { partitions_[partition] = {}; }
+
   void observe(const Event& event);
   void fault_applied(const Fault& fault, const std::string& node);
+  /// It is gone from now on, but takes nothing with it.
+  void retire(BrokerId broker) { retired_.push_back(broker); }
 
   const PartitionView& partition(PartitionIndex index) const { return partitions_[index]; }
   BrokerId controller() const { return controller_; }
@@ -57,6 +64,7 @@ class ClusterState {
   /// Gone for a broker that does not exist.
   Health health(BrokerId broker) const;
   bool any_broker(Health state) const;
+  bool any_node(Health state) const;
   bool zookeeper_has_quorum() const;
 
  private:
@@ -68,6 +76,7 @@ class ClusterState {
   /// Only nodes that are not sound are listed.
   std::map<std::string, Health, std::less<>> impaired_nodes_;
   std::map<BrokerId, Health> impaired_brokers_;
+  std::vector<BrokerId> retired_;
 };
 
 }  // namespace faultline::scenario

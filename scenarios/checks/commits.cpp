@@ -16,6 +16,8 @@ class Commits final : public Check {
         findings_(findings),
         registers_(evidence.catalog.subscriptions().size()) {}
 
+  void grow() override { registers_.resize(evidence_.catalog.subscriptions().size()); }
+
   void observe(const Event& event) override {
     event.match([&](const event::OffsetExpired& expired) {
       const auto subscription =
@@ -49,9 +51,14 @@ class Commits final : public Check {
   }
 
   void commit_attempted(CommitId commit, const Cursor& cursor) override {
-    registers_[cursor.subscription].commits.push_back(
-        {commit, cursor.offset, cursor.consumer,
-         evidence_.ledger.consumer(cursor.consumer).generation, evidence_.now(), ++step_});
+    Register& offsets = registers_[cursor.subscription];
+    // An operator commits between two generations.
+    const Generation so_far =
+        offsets.newest.attempted < offsets.expired ? Generation() : offsets.newest.generation;
+    const Generation generation =
+        cursor.consumer.valid() ? evidence_.ledger.consumer(cursor.consumer).generation : so_far;
+    offsets.commits.push_back({commit, cursor.offset, cursor.consumer, cursor.transaction,
+                               generation, evidence_.now(), ++step_});
   }
 
   void commit_acknowledged(CommitId commit, const Cursor& cursor) override {
@@ -61,7 +68,8 @@ class Commits final : public Check {
     const Commit& newest = offsets.newest;
     if (stored.generation >= newest.generation || newest.attempted < offsets.expired) {
       offsets.newest = stored;
-    } else if (newest.acknowledged < stored.attempted && newest.offset != stored.offset) {
+    } else if (stored.consumer.valid() && newest.acknowledged < stored.attempted &&
+               newest.offset != stored.offset) {
       report_overwrite(cursor.subscription, stored);
     }
   }
@@ -69,7 +77,9 @@ class Commits final : public Check {
   void finish() override {
     for (SubscriptionIndex index = 0; index < registers_.size(); ++index) {
       const PartitionIndex home = evidence_.catalog.home_of(evidence_.subscription(index).group);
-      if (!evidence_.ledger.final_logs[home]) continue;
+      // The marker of an acknowledged transaction can still be on its way.
+      const std::optional<FinalLog>& log = evidence_.ledger.final_logs[home];
+      if (!log || log->open_from.valid()) continue;
       judge_read(index, ++step_, evidence_.ledger.final_commits[index], "the final log has");
     }
   }
@@ -85,6 +95,7 @@ class Commits final : public Check {
     CommitId id;
     Offset offset;
     ConsumerLife consumer;
+    TransactionId transaction;
     Generation generation;
     Duration at{};
     Step attempted = 0;
@@ -136,18 +147,24 @@ class Commits final : public Check {
 
   /// `found` is invalid for a read that found no commit.
   void judge_read(SubscriptionIndex subscription, Step began, Offset found, std::string_view who) {
+    const auto [group, partition] = evidence_.subscription(subscription);
+    // A topic's offsets go with it.
+    if (evidence_.agenda.of(partition).doomed) return;
     const Register& offsets = registers_[subscription];
     const Commit* promised = in_force(offsets, began);
     const auto explains = [&](const Commit& commit) {
-      return commit.offset == found && (!promised || !promised->supersedes(commit));
+      return commit.offset == found && may_count(commit) &&
+             (!promised || !promised->supersedes(commit));
     };
     if (found.valid() ? std::ranges::any_of(offsets.commits, explains) : !promised) return;
 
-    const auto [group, partition] = evidence_.subscription(subscription);
+    const auto counts = [&](const Commit& commit) {
+      return commit.offset == found && may_count(commit);
+    };
     const PartitionIndex home = evidence_.catalog.home_of(group);
     Finding finding{.check = CheckName::consumer_groups, .partition = evidence_.catalog.name(home)};
     const std::string& name = evidence_.scenario.groups[group].name;
-    if (!found.valid() || std::ranges::count(offsets.commits, found, &Commit::offset) > 0) {
+    if (!found.valid() || std::ranges::any_of(offsets.commits, counts)) {
       finding.clause = "commit lost";
       finding.message = fmt::format("group \"{}\" lost its commit of offset {} in {}: {} {}", name,
                                     promised->offset, evidence_.catalog.name(partition), who,
@@ -161,7 +178,19 @@ class Commits final : public Check {
       finding.message = fmt::format("{} offset {} in {}, which group \"{}\" never committed", who,
                                     found, evidence_.catalog.name(partition), name);
     }
+    if (const auto& output = evidence_.scenario.groups[group].output;
+        output && output->transactional()) {
+      finding.check = CheckName::transactions;
+      // A lost marker leaves offsets to the verdict of the next one.
+      if (!finding.excuse) finding.excuse = evidence_.contract.on_committed_loss(home);
+      if (!finding.excuse) finding.excuse = evidence_.contract.on_transactions(*output);
+    }
     findings_.report(std::move(finding));
+  }
+
+  bool may_count(const Commit& commit) const {
+    return !commit.transaction.valid() ||
+           evidence_.ledger.transaction(commit.transaction).may_commit();
   }
 
   const Evidence& evidence_;

@@ -10,27 +10,25 @@ namespace {
 
 class ConsumerGroups final : public Check {
  public:
-  ConsumerGroups(const Evidence& evidence, Findings& findings)
+  ConsumerGroups(const Evidence& evidence, const Hindsight& hindsight, Findings& findings)
       : evidence_(evidence),
+        hindsight_(hindsight),
         findings_(findings),
-        readings_(evidence.catalog.subscriptions().size()),
-        highest_starts_(evidence.catalog.partition_count()) {}
+        readings_(evidence.catalog.subscriptions().size()) {}
+
+  void grow() override { readings_.resize(evidence_.catalog.subscriptions().size()); }
 
   void observe(const Event& event) override {
-    event.match(
-        [&](const event::LogStartMoved& moved) {
-          const auto partition = evidence_.catalog.find(moved.partition);
-          if (!partition) return;
-          highest_starts_[*partition] = std::max(highest_starts_[*partition], moved.start);
-        },
-        [&](const event::Appended& appended) {
-          if (appended.as_leader && appended.partition.topic == offsets_topic)
-            note_groups(appended.batch);
-        });
+    event.match([&](const event::Appended& appended) {
+      if (appended.as_leader && appended.partition.topic == offsets_topic)
+        note_groups(appended.batch);
+    });
   }
 
   void assigned(ConsumerLife consumer, std::span<const SubscriptionIndex> owned) override {
     const ConsumerEntry& member = ledger_.consumer(consumer);
+    // A static member's successor takes over within the generation, which its zombie hears of late.
+    if (!member.alive) return;
     for (const SubscriptionIndex subscription : owned) {
       Reading& reading = readings_[subscription];
       const bool claimed = reading.owner.valid() && ledger_.consumer(reading.owner).alive &&
@@ -53,6 +51,11 @@ class ConsumerGroups final : public Check {
     if (reset && policy == AutoOffsetReset::latest) {
       reading.leaps.push_back({reading.read_to, cursor.offset});
     }
+  }
+
+  void commit_attempted(CommitId, const Cursor& cursor) override {
+    Reading& reading = readings_[cursor.subscription];
+    if (!cursor.consumer.valid()) reading.ordered_leaps.push_back({reading.read_to, cursor.offset});
   }
 
   void polled(const Cursor& cursor, const RecordContent&) override {
@@ -79,7 +82,7 @@ class ConsumerGroups final : public Check {
   }
 
  private:
-  /// Offsets that auto.offset.reset=latest took a group past.
+  /// Offsets that a group was taken past.
   struct Leap {
     Offset from;
     Offset to;
@@ -89,7 +92,9 @@ class ConsumerGroups final : public Check {
     ConsumerLife owner;
     Generation generation;
     Offset read_to;
+    /// By auto.offset.reset=latest, and by an operator.
     std::vector<Leap> leaps;
+    std::vector<Leap> ordered_leaps;
   };
 
   /// An empty group without offsets is removed, and its next generation is the first again.
@@ -146,12 +151,12 @@ class ConsumerGroups final : public Check {
   void judge_deliveries(SubscriptionIndex subscription) {
     const Subscription& reader = evidence_.subscription(subscription);
     const Progress& progress = ledger_.progress[subscription];
-    const std::optional<OffsetTable>& log = ledger_.final_logs[reader.partition];
+    const std::optional<FinalLog>& log = ledger_.final_logs[reader.partition];
     if (!log || !progress.first_position.valid()) return;
     const Offset end = std::min(progress.frontier, log->end());
     for (Offset offset = std::max(progress.first_position, log->start()); offset < end;
          offset = offset.next()) {
-      const RecordId id = log->at(offset);
+      const RecordId id = hindsight_.owed(subscription, offset);
       if (id.valid() && !ledger_.was_delivered(reader.group, id)) miss(subscription, offset, id);
     }
   }
@@ -160,12 +165,11 @@ class ConsumerGroups final : public Check {
     const auto [group, partition] = evidence_.subscription(subscription);
     Missed& missed = missed_.try_emplace(group, evidence_.catalog).first->second;
     const Duration sent = ledger_.record(id).sent;
-    // A new leader can still hold what retention had taken from the one that the group read.
-    if (offset < highest_starts_[partition] &&
-        evidence_.contract.may_expire(partition, evidence_.now() - sent)) {
+    const auto covers = [&](Leap leap) { return leap.from <= offset && offset < leap.to; };
+    if (hindsight_.may_be_gone({partition, offset, id}) ||
+        std::ranges::any_of(readings_[subscription].ordered_leaps, covers)) {
       return;
     }
-    const auto covers = [&](Leap leap) { return leap.from <= offset && offset < leap.to; };
     if (std::ranges::any_of(readings_[subscription].leaps, covers)) {
       return missed.by_reset.add(partition, offset, sent, reset_to_latest_);
     }
@@ -175,22 +179,22 @@ class ConsumerGroups final : public Check {
 
   const Evidence& evidence_;
   const Ledger& ledger_ = evidence_.ledger;
+  const Hindsight& hindsight_;
   Findings& findings_;
   const Ruling reset_to_latest_ =
       Excuse{"with auto.offset.reset=latest, a group that has no valid position skips to the end",
              "--set auto.offset.reset=earliest"};
   /// By subscription.
   std::vector<Reading> readings_;
-  /// By partition, over all replicas.
-  std::vector<Offset> highest_starts_;
   std::map<GroupIndex, Missed> missed_;
   std::map<std::string, Count> counts_;
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_consumer_groups(const Evidence& evidence, Findings& findings) {
-  return std::make_unique<ConsumerGroups>(evidence, findings);
+std::unique_ptr<Check> check_consumer_groups(const Evidence& evidence, const Hindsight& hindsight,
+                                             Findings& findings) {
+  return std::make_unique<ConsumerGroups>(evidence, hindsight, findings);
 }
 
 }  // namespace faultline::scenario

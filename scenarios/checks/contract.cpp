@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/settings/text.hpp"
+#include "core/wire/error_code.hpp"
+
 namespace faultline::scenario {
 namespace {
 
@@ -21,7 +24,7 @@ Ruling rule_on_acks(const ProducerSpec& producer) {
 
 /// Idempotence, and each setting that has to change with it in any producer, since --set reaches
 /// them all.
-std::string idempotence_remedy(const std::vector<ProducerSpec>& producers) {
+std::string idempotence_remedy(const std::vector<const ProducerSpec*>& producers) {
   const auto any = [&](auto holds) {
     return std::ranges::any_of(producers, holds, &ProducerSpec::settings);
   };
@@ -38,33 +41,58 @@ std::string idempotence_remedy(const std::vector<ProducerSpec>& producers) {
 
 }  // namespace
 
-Contract::Contract(const Scenario& scenario, const Catalog& catalog, const ClusterState& cluster)
+Contract::Contract(const Scenario& scenario, const Catalog& catalog, const ClusterState& cluster,
+                   const Agenda& agenda)
     : scenario_(scenario),
       catalog_(catalog),
       cluster_(cluster),
+      agenda_(agenda),
       partitions_(catalog.partition_count()) {
   derive_producer_terms();
 }
 
 void Contract::derive_producer_terms() {
-  producers_.clear();
-  const std::string remedy = idempotence_remedy(scenario_.producers);
-  for (const ProducerSpec& producer : scenario_.producers) {
+  const std::vector<const ProducerSpec*> writers = scenario_.writers();
+  const std::string remedy = idempotence_remedy(writers);
+  for (const ProducerSpec* writer : writers) {
+    const ProducerSpec& producer = *writer;
     const ProducerSettings& settings = producer.settings;
-    ProducerTerms& terms = producers_.emplace_back(ProducerTerms{rule_on_acks(producer)});
+    ProducerTerms& terms = producers_[writer] = {rule_on_acks(producer)};
     if (!settings.enable_idempotence) {
       terms.duplicate = Excuse{producer_has(producer, "no idempotence"), remedy};
       // Under acks=0 no request counts as in flight, since none is answered.
       const bool one_at_a_time =
           settings.max_in_flight_requests_per_connection == 1 && settings.acks != Acks::none;
       if (!one_at_a_time) terms.reordering = terms.duplicate;
-    } else if (scenario_.cluster.broker.producer_id_expiration <=
-               settings.delivery_timeout + clock_skew_) {
-      terms.duplicate = Excuse{"brokers can forget a producer while it is still retrying",
-                               "a higher producer.id.expiration.ms"};
-      terms.reordering = terms.duplicate;
+    } else {
+      terms.reordering = terms.duplicate = rule_on_forgetting(settings);
     }
   }
+  for (const ProducerSpec* guest : std::exchange(guests_, {})) admit_guest(*guest);
+}
+
+void Contract::admit_guest(const ProducerSpec& guest) {
+  guests_.push_back(&guest);
+  const auto has = [&](std::string_view what, std::string_view remedy) {
+    return Excuse{fmt::format("client {} has {}", quote(guest.name), what),
+                  fmt::format("{} in its configuration", remedy)};
+  };
+  const ProducerSettings& settings = guest.settings;
+  ProducerTerms& terms = producers_[&guest];
+  if (settings.acks != Acks::all) {
+    terms.unreplicated_loss = has(settings.acks == Acks::none ? "acks=0" : "acks=1", "acks=all");
+  }
+  terms.reordering = terms.duplicate = settings.enable_idempotence
+                                           ? rule_on_forgetting(settings)
+                                           : has("no idempotence", "enable.idempotence=true");
+}
+
+Ruling Contract::rule_on_forgetting(const ProducerSettings& settings) const {
+  if (scenario_.cluster.broker.producer_id_expiration > settings.delivery_timeout + clock_skew_) {
+    return std::nullopt;
+  }
+  return Excuse{"brokers can forget a producer while it is still retrying",
+                "a higher producer.id.expiration.ms"};
 }
 
 void Contract::observe(const Event& event, Duration now) {
@@ -82,15 +110,15 @@ void Contract::observe(const Event& event, Duration now) {
                  catalog_.name(damage.partition) == appended.partition;
         });
       },
+      [&](const event::LogRemoved& removed) {
+        std::erase_if(damage_, [&](const Damage& damage) {
+          return damage.broker == removed.broker &&
+                 catalog_.name(damage.partition) == removed.partition;
+        });
+      },
       [&](const event::PartitionChanged& change) {
-        const auto index = catalog_.find(change.partition);
-        if (!index) return;
-        const PartitionView& before = cluster_.partition(*index);
-        if (change.partition_epoch <= before.epoch) return;
-        // A replica that is still listed from before its stop has not rejoined.
-        for (const BrokerId member : change.isr) {
-          if (!among(before.isr, member)) rejoined(*index, member, now);
-        }
+        if (const auto index = catalog_.find(change.partition))
+          on_partition_change(*index, change, now);
       },
       [&](const event::LeadershipTaken& taken) {
         // The last member of an ISR can come back to lead without ever having left it.
@@ -98,13 +126,36 @@ void Contract::observe(const Event& event, Duration now) {
       },
       [&](const event::UncleanElection& election) {
         const auto index = catalog_.find(election.partition);
-        if (!index || !catalog_.spec_of(*index).settings.unclean_leader_election_enable) return;
-        partitions_[*index].unclean_election =
-            Excuse{fmt::format("topic \"{}\" has unclean.leader.election.enable=true, and a "
-                               "replica that was out of sync was elected",
-                               election.partition.topic),
-                   "--set unclean.leader.election.enable=false"};
+        if (!index) return;
+        const TopicCourse& topic = agenda_.of(*index);
+        Ruling& ruling = partitions_[*index].unclean_election;
+        if (topic.laxest.settings.unclean_leader_election_enable) {
+          ruling = Excuse{fmt::format("topic \"{}\" has unclean.leader.election.enable=true, and a "
+                                      "replica that was out of sync was elected",
+                                      election.partition.topic),
+                          "--set unclean.leader.election.enable=false"};
+        } else if (agenda_.orders_on(*index).unclean_election) {
+          ruling = Excuse{"an operation had a replica elected that was out of sync"};
+        }
       });
+}
+
+void Contract::on_partition_change(PartitionIndex partition, const event::PartitionChanged& change,
+                                   Duration now) {
+  const PartitionView& before = cluster_.partition(partition);
+  if (change.partition_epoch <= before.epoch) return;
+  // A replica that is still listed from before its stop has not rejoined.
+  for (const BrokerId member : change.isr) {
+    if (!among(before.isr, member)) rejoined(partition, member, now);
+  }
+  for (const BrokerId replica : before.replicas) {
+    if (!among(change.replicas, replica)) clear(partition, replica, now);
+  }
+}
+
+void Contract::operation_began() {
+  for (PartitionIndex partition = 0; partition < partitions_.size(); ++partition)
+    reassess(partition);
 }
 
 void Contract::fault_applied(const Fault& fault, const std::string& node) {
@@ -113,9 +164,12 @@ void Contract::fault_applied(const Fault& fault, const std::string& node) {
     derive_producer_terms();
   }
   if (fault.kind == FaultKind::wipe && is_zookeeper_node(node)) {
-    zookeeper_wiped_ = Excuse{
+    voided_ = Excuse{
         "a ZooKeeper server lost its disk, and all of Kafka's promises rest "
         "on those disks"};
+  }
+  if (fault.kind == FaultKind::error_response && !wire::retriable(fault.error)) {
+    voided_ = Excuse{fmt::format("a fault made brokers answer {}, which was not so", fault.error)};
   }
   const BrokerId broker = broker_of_node(node, scenario_.cluster);
   if (!broker.valid()) return;
@@ -172,7 +226,7 @@ void Contract::suspect(BrokerId broker, Harm harm) {
 }
 
 void Contract::suspect_replica(PartitionIndex partition, BrokerId broker, Harm harm) {
-  auto& [suspects, lapses, unclean_election] = partitions_[partition];
+  std::vector<Suspect>& suspects = partitions_[partition].suspects;
   const auto known = std::ranges::find(suspects, broker, &Suspect::broker);
   if (known == suspects.end()) {
     suspects.push_back({broker, harm});
@@ -181,15 +235,23 @@ void Contract::suspect_replica(PartitionIndex partition, BrokerId broker, Harm h
   } else {
     return;
   }
+  reassess(partition);
+}
+
+void Contract::reassess(PartitionIndex partition) {
   Ruling ruling = rule_on(partition);
   if (!ruling) return;
+  std::vector<Lapse>& lapses = partitions_[partition].lapses;
   if (lapses.empty() || lapses.back().end != forever) lapses.emplace_back();
   lapses.back().ruling = std::move(ruling);
 }
 
 void Contract::rejoined(PartitionIndex partition, BrokerId broker, Duration now) {
   // Until it registers again, an ISR change can only be about its previous life.
-  if (!brokers_[broker].registered) return;
+  if (brokers_[broker].registered) clear(partition, broker, now);
+}
+
+void Contract::clear(PartitionIndex partition, BrokerId broker, Duration now) {
   auto& [suspects, lapses, unclean_election] = partitions_[partition];
   const auto cleared =
       std::erase_if(suspects, [&](const Suspect& suspect) { return suspect.broker == broker; });
@@ -199,7 +261,7 @@ void Contract::rejoined(PartitionIndex partition, BrokerId broker, Duration now)
 }
 
 Ruling Contract::rule_on(PartitionIndex partition) const {
-  return rule_on_suspects(partitions_[partition].suspects, catalog_.spec_of(partition),
+  return rule_on_suspects(partitions_[partition].suspects, agenda_.of(partition).laxest,
                           scenario_.cluster);
 }
 
@@ -225,16 +287,51 @@ const Ruling& Contract::on_reordering(const ProducerSpec& producer) const {
   return terms_of(producer).reordering;
 }
 
-const Contract::ProducerTerms& Contract::terms_of(const ProducerSpec& producer) const {
-  return producers_[&producer - scenario_.producers.data()];
+Excuse Contract::on_unknown_producer(const ProducerSpec& guest) {
+  return {fmt::format("client {} had several batches in flight before any was acknowledged, and a "
+                      "broker takes any sequence number from a producer that is new to it",
+                      quote(guest.name)),
+          "max.in.flight.requests.per.connection=1 in its configuration"};
 }
 
-bool Contract::may_expire(PartitionIndex partition, Duration age) const {
-  const TopicSettings& settings = catalog_.spec_of(partition).settings;
-  if (settings.cleanup_policy == CleanupPolicy::compact) return false;
+Ruling Contract::on_transactions(const ProducerSpec& writer, Duration began) const {
+  for (const PartitionIndex partition :
+       catalog_.partitions_of(*catalog_.find_topic(writer.topic))) {
+    if (const Ruling& ruling = on_committed_loss(partition, began)) return ruling;
+  }
+  if (!writer.transactional()) return std::nullopt;
+  for (std::int32_t instance = 1; instance <= writer.count; ++instance) {
+    if (const Ruling& ruling = on_committed_loss(catalog_.home_of(writer, instance))) return ruling;
+  }
+  return rule_on_verification();
+}
+
+Ruling Contract::on_transactions() const {
+  const auto topic = catalog_.find_topic(transactions_topic);
+  if (!topic) return std::nullopt;
+  for (const PartitionIndex partition : catalog_.partitions_of(*topic)) {
+    if (const Ruling& ruling = on_committed_loss(partition)) return ruling;
+  }
+  return rule_on_verification();
+}
+
+Ruling Contract::rule_on_verification() const {
+  if (scenario_.cluster.broker.transactions.partition_verification_enable) return std::nullopt;
+  return Excuse{"brokers take a transactional write without asking its coordinator",
+                "--set transaction.partition.verification.enable=true"};
+}
+
+bool Contract::may_expire(PartitionIndex partition, Duration written, Duration now) const {
+  const TopicCourse& topic = agenda_.of(partition);
+  const TopicSettings& settings = topic.laxest.settings;
+  if (written <= agenda_.orders_on(partition).records_deleted_until) return true;
+  return settings.deletes() &&
+         (settings.retention_bytes >= 0 || may_have_lasted(now - written, settings.retention));
+}
+
+bool Contract::may_have_lasted(Duration age, Duration limit) const {
   // Clocks drift, and timestamps are rounded.
-  const Duration slack = clock_skew_ + age / 100 + 1s;
-  return settings.retention_bytes >= 0 || age + slack >= settings.retention;
+  return age + clock_skew_ + age / 100 + 1s >= limit;
 }
 
 }  // namespace faultline::scenario

@@ -65,7 +65,7 @@ Excuse Diagnosis::of_slow_delivery() const {
 
 Excuse Diagnosis::of_slow_reader(const WorstMoment& wait) const {
   if (Ruling ruling = blame_lost_member(wait)) return *ruling;
-  for (const auto& [fault, nodes, period] : evidence_.faults) {
+  for (const auto& [fault, nodes, period, peers] : evidence_.faults) {
     if (health_under(fault) == Health::sound || !prolongs(wait.period, period)) continue;
     const auto is_broker = [&](const std::string& node) {
       return broker_of_node(node, evidence_.scenario.cluster).valid();
@@ -127,7 +127,7 @@ Ruling Diagnosis::blame_slow_disk(const WorstMoment& wait) const {
 }
 
 Ruling Diagnosis::blame_producer(const WorstMoment& wait) const {
-  for (const auto& [fault, nodes, period] : evidence_.faults) {
+  for (const auto& [fault, nodes, period, peers] : evidence_.faults) {
     // The records of a producer that has ended wait for nothing.
     const bool cut_off =
         fault.kind == FaultKind::pause || fault.kind == FaultKind::network_partition;
@@ -142,7 +142,7 @@ Ruling Diagnosis::blame_producer(const WorstMoment& wait) const {
 
 Ruling Diagnosis::blame_zookeeper(const WorstMoment& wait) const {
   std::set<std::string_view> down;
-  for (const auto& [fault, nodes, period] : evidence_.faults) {
+  for (const auto& [fault, nodes, period, peers] : evidence_.faults) {
     if (health_under(fault) != Health::gone || !prolongs(wait.period, period)) continue;
     std::ranges::copy_if(nodes, std::inserter(down, down.end()), is_zookeeper_node);
   }
@@ -152,7 +152,7 @@ Ruling Diagnosis::blame_zookeeper(const WorstMoment& wait) const {
 }
 
 Ruling Diagnosis::blame_lost_member(const WorstMoment& wait) const {
-  for (const auto& [fault, nodes, period] : evidence_.faults) {
+  for (const auto& [fault, nodes, period, peers] : evidence_.faults) {
     // A member that stops cleanly says goodbye.
     if (health_under(fault) == Health::sound || fault.kind == FaultKind::stop) continue;
     for (const std::string& node : nodes) {

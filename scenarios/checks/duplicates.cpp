@@ -9,9 +9,10 @@ class Duplicates final : public Check {
   Duplicates(const Evidence& evidence, Findings& findings, Meter& meter)
       : evidence_(evidence), findings_(findings), meter_(meter) {}
 
-  void stored(PartitionIndex partition, Offset offset, const RecordContent& record) override {
+  void stored(PartitionIndex partition, Offset offset, const RecordContent& record,
+              Fate fate) override {
     const Ledger& ledger = evidence_.ledger;
-    if (!ledger.knows(record.id)) return;
+    if (fate != Fate::committed || !ledger.knows(record.id)) return;
     seen_.resize(ledger.records.size());
     if (!seen_[record.id.value]) {
       seen_[record.id.value] = true;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "scenarios/checks/wording.hpp"
+#include "scenarios/model/replies.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -18,6 +19,14 @@ std::string far_side(const Fault& fault, const std::vector<std::string>& peers) 
     sides.push_back(target.kind == TargetKind::zookeepers ? "ZooKeeper" : to_string(target));
   }
   return list_of(sides);
+}
+
+/// "the next 2 Produce replies", or without a count "Produce replies".
+std::string replies_of(const Fault& fault) {
+  const std::string_view api = name_in(tappable_apis, fault.api);
+  if (!fault.count) return fmt::format("{} replies", api);
+  if (fault.count == 1) return fmt::format("the next {} reply", api);
+  return fmt::format("the next {} {} replies", *fault.count, api);
 }
 
 }  // namespace
@@ -48,7 +57,11 @@ std::string onset_text(const Fault& fault, const std::vector<std::string>& nodes
     case FaultKind::disk_full: return fmt::format("disk of {} full", who);
     case FaultKind::corrupt: return "stored bytes damaged on " + who;
     case FaultKind::stall: return fmt::format("application of {} stalled", who);
+    case FaultKind::zombie: return who + " paused and replaced";
     case FaultKind::perturb: return fmt::format("{} perturbed at {}", who, fault.point);
+    case FaultKind::drop_response: return fmt::format("{} of {} dropped", replies_of(fault), who);
+    case FaultKind::error_response:
+      return fmt::format("{} of {} turned into {}", replies_of(fault), who, fault.error);
     case FaultKind::disk_error: break;
   }
   return fmt::format("disk of {} failing", who);
@@ -63,6 +76,7 @@ std::string healing_text(const Fault& fault, const std::vector<std::string>& nod
     case FaultKind::wipe: return who + " started again";
     case FaultKind::stall:
     case FaultKind::pause: return who + " resumed";
+    case FaultKind::zombie: return fmt::format("the replaced {} wakes up", who);
     case FaultKind::perturb: return fmt::format("{} no longer perturbed at {}", who, fault.point);
     case FaultKind::network_partition: return who + " reconnected";
     case FaultKind::slow_network:
@@ -70,6 +84,9 @@ std::string healing_text(const Fault& fault, const std::vector<std::string>& nod
     case FaultKind::slow_disk:
     case FaultKind::disk_full:
     case FaultKind::disk_error: return fmt::format("disk of {} back to normal", who);
+    case FaultKind::drop_response:
+    case FaultKind::error_response:
+      return fault.count ? "" : fmt::format("replies of {} back to normal", who);
     case FaultKind::expire_session:
     case FaultKind::depose:
     case FaultKind::clock_jump:

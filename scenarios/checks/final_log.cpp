@@ -2,6 +2,7 @@
 
 #include "core/group/records.hpp"
 #include "core/wire/record_reader.hpp"
+#include "scenarios/checks/settled_batches.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -29,22 +30,28 @@ void read_final_log(PartitionIndex partition, Offset start, const Payload& batch
          .partition = name});
   };
 
-  evidence.ledger.final_logs[partition].emplace(start);
-  if (name.topic != offsets_topic) recorder.final_log_starts(partition, start);
+  FinalLog& log = evidence.ledger.final_logs[partition].emplace(start);
+  if (!is_internal_topic(name.topic)) recorder.final_log_starts(partition, start);
   wire::BatchSplitter splitter(batches);
-  Offset previous_end(0);
-  while (const auto batch = splitter.next()) {
-    if (batch->base_offset() < previous_end) damaged("offsets that go back");
-    if (!batch->crc_matches()) damaged("a batch with a wrong checksum");
-    previous_end = batch->end_offset();
+  const std::vector<SettledBatch> settled = settle_batches(splitter);
 
-    wire::RecordReader records(*batch);
+  Offset previous_end(0);
+  for (const auto& [batch, fate] : settled) {
+    if (batch.base_offset() < previous_end) damaged("offsets that go back");
+    if (!batch.crc_matches()) damaged("a batch with a wrong checksum");
+    previous_end = batch.end_offset();
+    if (fate == Fate::open && !log.open_from.valid()) log.open_from = batch.base_offset();
+
+    wire::RecordReader records(batch);
     while (const auto record = records.next()) {
-      if (record->offset < start || batch->control()) continue;
-      if (name.topic == offsets_topic) {
+      if (record->offset < start || batch.control()) continue;
+      if (!is_internal_topic(name.topic)) {
+        recorder.stored(partition, record->offset,
+                        evidence.guests.identify(partition, record->offset, content_of(*record),
+                                                 batch.leader_epoch()),
+                        fate);
+      } else if (name.topic == offsets_topic && fate == Fate::committed) {
         enter_commit(*record, evidence);
-      } else {
-        recorder.stored(partition, record->offset, content_of(*record));
       }
     }
     if (!records.ok()) damaged("records that do not parse");

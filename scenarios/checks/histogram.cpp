@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 namespace faultline::scenario {
 namespace {
@@ -28,6 +29,13 @@ void Histogram::add(Duration value) {
   ++buckets_[bucket];
   ++count_;
   max_ = std::max(max_, value);
+}
+
+void Histogram::add(const Histogram& other) {
+  if (other.buckets_.size() > buckets_.size()) buckets_.resize(other.buckets_.size());
+  std::ranges::transform(other.buckets_, buckets_, buckets_.begin(), std::plus());
+  count_ += other.count_;
+  max_ = std::max(max_, other.max_);
 }
 
 Duration Histogram::percentile(std::uint64_t percent) const {

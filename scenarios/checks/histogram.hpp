@@ -13,9 +13,11 @@ namespace faultline::scenario {
 class Histogram {
  public:
   void add(Duration value);
+  void add(const Histogram& other);
 
   /// The least value that `percent` of all do not exceed. 0 if there are none.
   Duration percentile(std::uint64_t percent) const;
+  std::int64_t count() const { return static_cast<std::int64_t>(count_); }
   Duration max() const { return max_; }
   Latency summary() const { return {percentile(50), percentile(99), max_}; }
 

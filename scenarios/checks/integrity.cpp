@@ -24,7 +24,7 @@ class Integrity final : public Check {
            record);
   }
 
-  void stored(PartitionIndex partition, Offset offset, const RecordContent& record) override {
+  void stored(PartitionIndex partition, Offset offset, const RecordContent& record, Fate) override {
     verify("the final log", "holds", {partition, offset}, record);
     const RecordId read = ledger_.read[partition].at(offset);
     if (read.valid() && ledger_.knows(record.id) && read != record.id) {
@@ -34,7 +34,7 @@ class Integrity final : public Check {
 
   void finish() override {
     for (const Sighting& sighting : ledger_.read_instead) {
-      const std::optional<OffsetTable>& log = ledger_.final_logs[sighting.partition];
+      const std::optional<FinalLog>& log = ledger_.final_logs[sighting.partition];
       const bool counted = log && log->at(sighting.offset) == sighting.record;
       if (!counted) offset_reused(sighting);
     }
@@ -57,13 +57,16 @@ class Integrity final : public Check {
     if (!ledger_.knows(record.id)) return "a record that nobody sent";
     if (!ledger_.plausible(place.offset)) return "a record far beyond all that was written";
     const ProducerEntry& producer = ledger_.producer_of(record.id);
+    // A guest's record is known by its place and its content.
+    if (producer.guest) return "";
     if (producer.topic != evidence_.catalog.topic_of(place.partition)) {
       return "a record that was sent to another topic";
     }
     if (!is_key(ledger_.record(record.id).key, record.key)) return "a record with an altered key";
-    const ValueShape shape{static_cast<std::size_t>(producer.spec->size),
-                           producer.spec->compressibility};
-    return is_value_of(record.id, shape, record.value) ? "" : "a record with an altered value";
+    const ValueShape shape = producer.spec->value_shape();
+    const bool intact = record.tombstone == is_tombstone(record.id, shape) &&
+                        (record.tombstone || is_value_of(record.id, shape, record.value));
+    return intact ? "" : "a record with an altered value";
   }
 
   void verify(std::string_view who, std::string_view verb, Place place,

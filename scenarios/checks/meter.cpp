@@ -2,17 +2,30 @@
 
 #include <algorithm>
 
+#include "scenarios/checks/spectator.hpp"
+
 namespace faultline::scenario {
 
-Meter::Meter(const Evidence& evidence)
-    : evidence_(evidence),
-      outages_(evidence.catalog.partition_count()),
-      acknowledged_ends_(evidence.catalog.partition_count(), Offset(0)),
-      unrouted_outages_(evidence.catalog.topics().size()),
-      lags_(evidence.catalog.subscriptions().size()) {
+Meter::Meter(const Evidence& evidence) : evidence_(evidence) {
   total_.figures.throughput.period = evidence.scenario.duration;
   total_.lags.resize(evidence.scenario.groups.size());
-  topics_.assign(evidence.catalog.topics().size(), total_);
+  grow();
+}
+
+void Meter::grow() {
+  const Catalog& catalog = evidence_.catalog;
+  outages_.resize(catalog.partition_count());
+  acknowledged_ends_.resize(catalog.partition_count());
+  unrouted_outages_.resize(catalog.topics().size());
+  lags_.resize(catalog.subscriptions().size());
+  Gauges blank{.lags = std::vector<std::int64_t>(total_.lags.size())};
+  blank.figures.throughput.period = evidence_.scenario.duration;
+  topics_.resize(catalog.topics().size(), blank);
+}
+
+void Meter::duration_changed() {
+  for (Gauges& topic : topics_) topic.figures.throughput.period = evidence_.scenario.duration;
+  total_.figures.throughput.period = evidence_.scenario.duration;
 }
 
 void Meter::sent(TopicIndex topic) {
@@ -27,12 +40,14 @@ void Meter::acknowledged(RecordId id) {
 
   const Period latency{record.due, now};
   if (latency.length() > total_.ack_latency.max()) worst_.ack_latency = {latency, partition};
+  const std::int64_t bytes = record.size;
+  phases_.acknowledged(latency, bytes);
   update(producer.topic, [&](Gauges& gauges) {
     ++gauges.figures.records.acked;
     gauges.ack_latency.add(latency.length());
     if (now > gauges.figures.throughput.period) return;
     ++gauges.figures.throughput.records;
-    gauges.figures.throughput.bytes += producer.spec->size;
+    gauges.figures.throughput.bytes += bytes;
   });
   if (!partition) return;
 
@@ -40,8 +55,12 @@ void Meter::acknowledged(RecordId id) {
   outages_[*partition].acknowledged({record.sent, now});
   note_outage(producer.topic, partition, outages_[*partition].longest());
 
-  Offset& end = acknowledged_ends_[*partition];
-  end = record.offset.valid() ? std::max(end, record.offset + 1) : end + 1;
+  auto& [end, reached_at] = acknowledged_ends_[*partition];
+  // A record that was sent later and lies lower shows that those above it are lost.
+  if (!record.offset.valid() || record.offset >= end || record.sent > reached_at) {
+    end = (record.offset.valid() ? record.offset : end) + 1;
+    reached_at = now;
+  }
   for (const SubscriptionIndex reader : evidence_.catalog.readers(*partition)) {
     progressed(reader, now);
   }
@@ -56,6 +75,7 @@ void Meter::failed(RecordId id, std::string_view error) {
     worst_.first_error = error;
   }
   update(topic, [](Gauges& gauges) { ++gauges.figures.records.failed; });
+  phases_.failed({record.due, record.answered});
   gave_up(record, topic, record.answered);
 }
 
@@ -79,8 +99,9 @@ void Meter::delivered(PartitionIndex partition, RecordId id, bool first_time, Du
     update(topic, [](Gauges& gauges) { ++gauges.figures.records.redelivered; });
     return;
   }
-  const Period latency{evidence_.ledger.record(id).due, now};
+  const Period latency{evidence_.ledger.origin_of(id), now};
   if (latency.length() > total_.end_to_end.max()) worst_.end_to_end = {latency, partition};
+  phases_.delivered(latency);
   update(topic, [&](Gauges& gauges) {
     ++gauges.figures.records.consumed;
     gauges.end_to_end.add(latency.length());
@@ -95,7 +116,8 @@ void Meter::progressed(SubscriptionIndex subscription, Duration now) {
   const bool wants_all = spec.settings.auto_offset_reset == AutoOffsetReset::earliest;
   if (now < spec.start || (!wants_all && !progress.first_position.valid())) return;
 
-  const auto lag = std::max<std::int64_t>(0, acknowledged_ends_[partition] - progress.frontier);
+  const auto lag =
+      std::max<std::int64_t>(0, acknowledged_ends_[partition].offset - progress.frontier);
   const std::int64_t growth = lag - std::exchange(lags_[subscription], lag);
   if (total_.lags[group] + growth > total_.figures.max_lag_records) {
     worst_.lag = {{progress.advanced_at, now}, partition};
@@ -104,6 +126,7 @@ void Meter::progressed(SubscriptionIndex subscription, Duration now) {
     gauges.lags[index] += growth;
     gauges.figures.max_lag_records = std::max(gauges.figures.max_lag_records, gauges.lags[index]);
   });
+  if (evidence_.spectator) evidence_.spectator->lags(group, total_.lags[group]);
 }
 
 void Meter::lost(TopicIndex topic) {

@@ -7,6 +7,7 @@
 #include "scenarios/checks/evidence.hpp"
 #include "scenarios/checks/histogram.hpp"
 #include "scenarios/checks/outages.hpp"
+#include "scenarios/checks/phases.hpp"
 #include "scenarios/checks/result.hpp"
 
 namespace faultline::scenario {
@@ -31,6 +32,10 @@ class Meter {
  public:
   explicit Meter(const Evidence& evidence);
 
+  /// Makes room for what the catalog has gained.
+  void grow();
+  void duration_changed();
+
   void sent(TopicIndex topic);
   void acknowledged(RecordId id);
   void failed(RecordId id, std::string_view error);
@@ -45,6 +50,8 @@ class Meter {
   Figures totals() const { return total_.summary(); }
   Figures of_topic(TopicIndex topic) const { return topics_[topic].summary(); }
   const WorstMoments& worst() const { return worst_; }
+  /// It hears of records from the meter, and of all else from the judge.
+  Phases& phases() { return phases_; }
 
  private:
   struct Gauges {
@@ -55,6 +62,11 @@ class Meter {
     std::vector<std::int64_t> lags;
 
     Figures summary() const;
+  };
+
+  struct AcknowledgedEnd {
+    Offset offset{0};
+    Duration reached_at{};
   };
 
   /// Applies `change` to a topic's gauges and to the total's.
@@ -70,12 +82,13 @@ class Meter {
   std::vector<Gauges> topics_;
   /// By partition.
   std::vector<Outages> outages_;
-  std::vector<Offset> acknowledged_ends_;
+  std::vector<AcknowledgedEnd> acknowledged_ends_;
   /// By topic, for records that never learned their partition.
   std::vector<Outages> unrouted_outages_;
   /// By subscription.
   std::vector<std::int64_t> lags_;
   WorstMoments worst_;
+  Phases phases_{evidence_};
 };
 
 }  // namespace faultline::scenario

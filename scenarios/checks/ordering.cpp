@@ -8,8 +8,13 @@ namespace {
 
 class Ordering final : public Check {
  public:
-  Ordering(const Evidence& evidence, Findings& findings)
-      : evidence_(evidence), findings_(findings), latest_(evidence.catalog.partition_count()) {}
+  Ordering(const Evidence& evidence, const Hindsight& hindsight, Findings& findings)
+      : evidence_(evidence),
+        hindsight_(hindsight),
+        findings_(findings),
+        latest_(evidence.catalog.partition_count()) {}
+
+  void grow() override { latest_.resize(evidence_.catalog.partition_count()); }
 
   void observe(const Event& event) override {
     event.match([&](const event::LatestOffsetServed& served) { judge_latest_offset(served); });
@@ -17,16 +22,21 @@ class Ordering final : public Check {
 
   void acknowledged(RecordId id) override {
     const SentRecord& record = ledger_.record(id);
+    if (ledger_.producer_of(id).guest) return;
     const ProducerSpec& producer = *ledger_.producer_of(id).spec;
     if (!record.key.valid() || producer.settings.partitioner_ignore_keys) return;
-    const std::int32_t home =
-        key_homes_.try_emplace({&producer, record.key.value}, record.partition).first->second;
-    if (home == record.partition) return;
+    std::vector<std::int32_t>& homes = key_homes_[{&producer, record.key.value}];
+    if (std::ranges::count(homes, record.partition) > 0) return;
+    // Each number of partitions gives a key one home.
+    if (std::ssize(homes) <=
+        evidence_.agenda.of_topic(ledger_.producer_of(id).topic).repartitionings) {
+      return homes.push_back(record.partition);
+    }
     const TopicPartition partition{producer.topic, record.partition};
     findings_.report({.check = CheckName::ordering,
                       .clause = "key moved",
                       .message = fmt::format("key {} went to {} after going to partition {}",
-                                             key_text(record.key), partition, home),
+                                             key_text(record.key), partition, homes.back()),
                       .partition = partition});
   }
 
@@ -38,12 +48,14 @@ class Ordering final : public Check {
     const Offset expected = std::exchange(position_of(cursor), cursor.offset + 1);
     if (!expected.valid() || cursor.offset == expected) return;
     if (cursor.offset > expected) return gaps_.push_back({cursor, expected, evidence_.now()});
-    report_consumer(cursor, "went back", expected, evidence_.now());
+    report_consumer(cursor, "went back", expected, evidence_.now(), {});
   }
 
   void finish() override {
     for (const Gap& gap : gaps_) {
-      if (holds_a_record(gap)) report_consumer(gap.after, "skipped ahead", gap.first, gap.at);
+      if (!holds_a_record(gap)) continue;
+      report_consumer(gap.after, "skipped ahead", gap.first, gap.at,
+                      rule_on_gap(gap.after.partition));
     }
     seen_.resize(ledger_.records.size());
     for (PartitionIndex partition = 0; partition < ledger_.final_logs.size(); ++partition) {
@@ -76,15 +88,18 @@ class Ordering final : public Check {
   };
 
   /// Compares first copies, and only of records that were acknowledged and kept: any other can be
-  /// a request that its producer gave up on, landing late.
+  /// a request that its producer gave up on, landing late. Compaction can take some first copies
+  /// and leave others, so there it is the acknowledged copies that count.
   void judge_producers(PartitionIndex partition) {
-    const OffsetTable& log = *ledger_.final_logs[partition];
+    const OffsetTable& log = ledger_.final_logs[partition]->committed;
+    const bool compacts = evidence_.agenda.of(partition).laxest.settings.compacts();
     boost::unordered_flat_map<std::int32_t, RecordId> newest_by_producer;
     for (Offset offset = log.start(); offset < log.end(); offset = offset.next()) {
       const RecordId id = log.at(offset);
-      if (!id.valid() || seen_[id.value]) continue;
-      seen_[id.value] = true;
+      if (!id.valid() || seen_[id.value] || ledger_.producer_of(id).guest) continue;
       const SentRecord& record = ledger_.record(id);
+      if (compacts && record.offset.valid() && record.offset != offset) continue;
+      seen_[id.value] = true;
       if (record.outcome != Outcome::acknowledged) continue;
       if (record.offset.valid() && log.at(record.offset) != id) continue;
 
@@ -111,16 +126,28 @@ class Ordering final : public Check {
   }
 
   bool holds_a_record(const Gap& gap) const {
-    const std::optional<OffsetTable>& log = ledger_.final_logs[gap.after.partition];
+    const std::optional<FinalLog>& log = ledger_.final_logs[gap.after.partition];
     if (!log) return false;
     const Offset end = std::min(gap.after.offset, log->end());
     for (Offset offset = std::max(gap.first, log->start()); offset < end; offset = offset.next()) {
-      if (log->at(offset).valid()) return true;
+      if (hindsight_.owed(gap.after.subscription, offset).valid()) return true;
     }
     return false;
   }
 
-  void report_consumer(const Cursor& cursor, std::string_view what, Offset from, Duration at) {
+  /// Where a log has offsets that give a consumer nothing, a loss can put records in their place.
+  Ruling rule_on_gap(PartitionIndex partition) const {
+    const TopicSpec& topic = evidence_.agenda.of(partition).laxest;
+    const bool has_gaps =
+        topic.settings.compacts() || evidence_.scenario.has_guests() ||
+        std::ranges::any_of(evidence_.scenario.writers(), [&](const ProducerSpec* writer) {
+          return writer->transactional() && writer->topic == topic.name;
+        });
+    return has_gaps ? evidence_.contract.on_committed_loss(partition) : std::nullopt;
+  }
+
+  void report_consumer(const Cursor& cursor, std::string_view what, Offset from, Duration at,
+                       Ruling excuse) {
     const TopicPartition& name = evidence_.catalog.name(cursor.partition);
     findings_.report({.check = CheckName::ordering,
                       .clause = what,
@@ -128,7 +155,9 @@ class Ordering final : public Check {
                                              ledger_.consumer(cursor.consumer).name, what, name,
                                              from, cursor.offset),
                       .partition = name,
-                      .at = at});
+                      .excuse = std::move(excuse),
+                      .at = at,
+                      .role = Role::consequence});
   }
 
   void judge_latest_offset(const event::LatestOffsetServed& served) {
@@ -155,10 +184,12 @@ class Ordering final : public Check {
 
   const Evidence& evidence_;
   const Ledger& ledger_ = evidence_.ledger;
+  const Hindsight& hindsight_;
   Findings& findings_;
 
   // These two are only ever looked up, so their order cannot matter.
-  boost::unordered_flat_map<std::pair<const ProducerSpec*, std::int32_t>, std::int32_t> key_homes_;
+  boost::unordered_flat_map<std::pair<const ProducerSpec*, std::int32_t>, std::vector<std::int32_t>>
+      key_homes_;
   boost::unordered_flat_map<std::pair<std::int32_t, PartitionIndex>, Offset> positions_;
   std::vector<Gap> gaps_;
   /// By partition.
@@ -171,8 +202,9 @@ class Ordering final : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> check_ordering(const Evidence& evidence, Findings& findings) {
-  return std::make_unique<Ordering>(evidence, findings);
+std::unique_ptr<Check> check_ordering(const Evidence& evidence, const Hindsight& hindsight,
+                                      Findings& findings) {
+  return std::make_unique<Ordering>(evidence, hindsight, findings);
 }
 
 }  // namespace faultline::scenario

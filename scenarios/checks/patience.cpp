@@ -20,6 +20,24 @@ Duration repair_time(const BrokerSettings& broker) {
          std::max(broker.controller_socket_timeout, broker.replica_socket_timeout);
 }
 
+/// A transaction whose producer has gone times out, and the coordinator comes round to aborting it.
+Duration abort_time(const Scenario& scenario) {
+  Duration longest{};
+  for (const ProducerSpec* writer : scenario.writers()) {
+    if (!writer->transactional()) continue;
+    longest = std::max(longest, writer->settings.transaction_timeout +
+                                    scenario.cluster.broker.transactions.abort_check_interval);
+  }
+  return longest;
+}
+
+/// Only the next refresh tells a member of new partitions, or takes it from a stuck follower.
+Duration discovery_time(const Scenario& scenario, const GroupSpec& group) {
+  const bool needed =
+      !scenario.operations.empty() || scenario.cluster.broker.sends_consumers_to_their_rack();
+  return needed ? group.settings.metadata_max_age : Duration::zero();
+}
+
 std::string settle_for(Duration time) {
   return fmt::format("--set settle={}m", std::chrono::ceil<std::chrono::minutes>(time).count());
 }
@@ -43,24 +61,50 @@ Ruling rule_on_reset_policy(const GroupSpec& group) {
                 "--set auto.offset.reset=earliest"};
 }
 
-/// A fetch that waits its full time is too slow if it brings one batch, or if a commit waits less.
-Ruling rule_on_waiting_followers(const BrokerSettings& broker) {
+/// A fetch that waits its full time is too slow if it brings one batch, or if a commit, a
+/// transaction or a pipeline waits less.
+Ruling rule_on_waiting_followers(const Scenario& scenario) {
+  const BrokerSettings& broker = scenario.cluster.broker;
+  const auto gives_up_sooner = [&](const ProducerSpec* writer) {
+    const bool persists =
+        writer->transactional() || scenario.find_producer(writer->name) == nullptr;
+    return persists && writer->settings.request_timeout <= broker.replica_fetch_wait_max;
+  };
   const std::int32_t most =
       std::min(broker.replica_fetch_max_bytes, broker.replica_fetch_response_max_bytes);
   const bool harmful = most < broker.replica_fetch_min_bytes ||
-                       broker.replica_fetch_wait_max >= broker.groups.offsets_commit_timeout;
+                       broker.replica_fetch_wait_max >= broker.groups.offsets_commit_timeout ||
+                       std::ranges::any_of(scenario.writers(), gives_up_sooner);
   if (broker.replica_fetch_min_bytes <= 1 || !harmful) return std::nullopt;
   return Excuse{"followers wait for more bytes than they can get in time",
                 "--set replica.fetch.min.bytes=1"};
 }
 
+Ruling rule_on_short_transactions(const Scenario& scenario, const GroupSpec& pipeline) {
+  if (!pipeline.output->transactional()) return std::nullopt;
+  const BrokerSettings& broker = scenario.cluster.broker;
+  const Duration joining =
+      pipeline.settings.session_timeout + broker.groups.group_initial_rebalance_delay;
+  if (broker.transactions.transactional_id_expiration <= joining) {
+    return Excuse{"a worker's transactional id can expire while it joins its group",
+                  "a higher transactional.id.expiration.ms"};
+  }
+  if (pipeline.process_time <=
+      pipeline.output->settings.transaction_timeout / pipeline.settings.max_poll_records)
+    return std::nullopt;
+  return Excuse{fmt::format("a full poll takes pipeline \"{}\" longer than transaction.timeout.ms",
+                            pipeline.name),
+                "a lower max.poll.records"};
+}
+
 /// A request there and back, with a sync in between.
 Duration exchange_time(const ClusterSpec& cluster) {
-  const auto& [latency, jitter, cross_rack_latency, link_bytes_per_s] = cluster.network;
+  const NetworkSpec& network = cluster.network;
   const DiskSpec& disk = cluster.disk;
-  return 2 * (std::max(latency, cross_rack_latency) + jitter) + disk.sync_latency +
-         disk.seek_latency +
-         Duration(1s) * start_up_message_bytes / std::min(link_bytes_per_s, disk.bytes_per_s);
+  Duration latency = std::max(network.latency, network.cross_rack_latency);
+  for (const auto& [racks, own] : network.rack_latencies) latency = std::max(latency, own);
+  return 2 * (latency + network.jitter) + disk.sync_latency + disk.seek_latency +
+         Duration(1s) * start_up_message_bytes / std::min(network.bytes_per_s, disk.bytes_per_s);
 }
 
 Duration shortest_timeout(const Scenario& scenario) {
@@ -73,7 +117,7 @@ Duration shortest_timeout(const Scenario& scenario) {
   const auto consider = [&](const ClientSettings& client) {
     shortest = std::min({shortest, client.request_timeout, client.socket_connection_setup_timeout});
   };
-  for (const ProducerSpec& producer : scenario.producers) consider(producer.settings);
+  for (const ProducerSpec* writer : scenario.writers()) consider(writer->settings);
   for (const GroupSpec& group : scenario.groups) consider(group.settings);
   return shortest;
 }
@@ -98,7 +142,7 @@ Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
     return Excuse{"the brokers' size limits leave no room for their own requests and records",
                   "a higher socket.request.max.bytes or message.max.bytes"};
   }
-  if (Ruling ruling = rule_on_waiting_followers(broker)) return ruling;
+  if (Ruling ruling = rule_on_waiting_followers(scenario)) return ruling;
   const Duration exchange = exchange_time(scenario.cluster);
   const Duration timeout = shortest_timeout(scenario);
   if (exchange * exchanges_in_a_timeout < timeout) return std::nullopt;
@@ -108,14 +152,39 @@ Ruling rule_on_start_up(const Scenario& scenario, std::string_view last_halt) {
 }
 
 Ruling rule_on_slow_repair(const Scenario& scenario) {
-  if (Ruling ruling = rule_on_waiting_followers(scenario.cluster.broker)) return ruling;
+  if (Ruling ruling = rule_on_waiting_followers(scenario)) return ruling;
   return rule_on_settle(scenario, repair_time(scenario.cluster.broker));
 }
 
 Ruling rule_on_open_sends(const Scenario& scenario, const ProducerSpec& producer) {
+  if (Ruling ruling = rule_on_waiting_followers(scenario)) return ruling;
   const ProducerSettings& settings = producer.settings;
-  return rule_on_settle(scenario,
-                        settings.max_block + settings.delivery_timeout + settings.request_timeout);
+  const Duration ending = producer.transactional() ? repair_time(scenario.cluster.broker) : 0s;
+  return rule_on_settle(
+      scenario, settings.max_block + settings.delivery_timeout + settings.request_timeout + ending);
+}
+
+Duration longest_transaction(const BrokerSettings& broker) {
+  return broker.transactions.max_timeout + broker.transactions.abort_check_interval +
+         repair_time(broker);
+}
+
+Ruling rule_on_open_transaction(const Scenario& scenario, Duration written, Duration now) {
+  if (now - written < sign_of_life) return still_catching_up(scenario);
+  return rule_on_settle(scenario, repair_time(scenario.cluster.broker) + abort_time(scenario));
+}
+
+Ruling rule_on_slow_operations(const Scenario& scenario, Duration copied_at, Duration now) {
+  if (Ruling ruling = rule_on_slow_replica(scenario, copied_at, now)) return ruling;
+  Duration waits = repair_time(scenario.cluster.broker);
+  for (const Operation& operation : scenario.operations) {
+    waits += operation.cancel_after.value_or(0s);
+    if (const GroupSpec* group = scenario.find_group(operation.group))
+      waits += group->settings.session_timeout;
+    if (operation.kind != OperationKind::rolling_restart) continue;
+    waits += (operation.downtime + sign_of_life) * scenario.cluster.all_brokers();
+  }
+  return rule_on_settle(scenario, waits);
 }
 
 Ruling rule_on_slow_replica(const Scenario& scenario, Duration appended_at, Duration now) {
@@ -127,7 +196,7 @@ Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Dura
                           Duration now) {
   const ConsumerSettings& settings = group.settings;
   if (Ruling ruling = rule_on_reset_policy(group)) return ruling;
-  if (Ruling ruling = rule_on_waiting_followers(scenario.cluster.broker)) return ruling;
+  if (Ruling ruling = rule_on_waiting_followers(scenario)) return ruling;
   if (group.process_time > settings.max_poll_interval / settings.max_poll_records) {
     const auto fitting =
         std::max<std::int64_t>(1, settings.max_poll_interval / group.process_time / 2);
@@ -135,11 +204,16 @@ Ruling rule_on_slow_group(const Scenario& scenario, const GroupSpec& group, Dura
         fmt::format("a full poll takes group \"{}\" longer than max.poll.interval.ms", group.name),
         fmt::format("--set max.poll.records={}", fitting)};
   }
+  if (group.output) {
+    if (Ruling ruling = rule_on_short_transactions(scenario, group)) return ruling;
+  }
   if (now - advanced_at < group.process_time * settings.max_poll_records + sign_of_life) {
     return still_catching_up(scenario);
   }
-  return rule_on_settle(scenario, repair_time(scenario.cluster.broker) + settings.request_timeout +
-                                      settings.session_timeout + settings.max_poll_interval);
+  return rule_on_settle(scenario,
+                        repair_time(scenario.cluster.broker) + settings.request_timeout +
+                            settings.session_timeout + settings.max_poll_interval +
+                            std::max(abort_time(scenario), discovery_time(scenario, group)));
 }
 
 }  // namespace faultline::scenario

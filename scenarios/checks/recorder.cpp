@@ -1,26 +1,95 @@
 #include "scenarios/checks/recorder.hpp"
 
 #include "core/runtime/assert.hpp"
+#include "scenarios/checks/spectator.hpp"
 
 namespace faultline::scenario {
+namespace {
+
+/// Adds a life. A zombie that it replaces may go on, but nothing is asked of it any more.
+template <class Life, class Entry>
+Life enter_life(Entry entry, std::vector<Entry>& lives, std::map<std::string, Life>& latest) {
+  Life& life = latest[entry.name.substr(0, entry.name.rfind('.'))];
+  if (life.valid()) lives[life.value].alive = false;
+  life = Life(static_cast<std::int32_t>(lives.size()));
+  lives.push_back(std::move(entry));
+  return life;
+}
+
+}  // namespace
 
 ProducerLife Recorder::producer_started(const std::string& producer, std::string name) {
-  const ProducerSpec* spec = evidence_.scenario.find_producer(producer);
+  const ProducerSpec* spec = evidence_.scenario.find_writer(producer);
   FAULTLINE_ASSERT(spec != nullptr, "the scenario has no producer {}", producer);
-  ledger_.producers.push_back({std::move(name), spec, *evidence_.catalog.find_topic(spec->topic)});
+  ProducerEntry entry{std::move(name), spec, *evidence_.catalog.find_topic(spec->topic)};
+  entry.initializing = spec->transactional();
+  return enter_life(std::move(entry), ledger_.producers, latest_producers_);
+}
+
+ProducerLife Recorder::guest_started(const ProducerSpec& spec, TopicIndex topic) {
+  ledger_.producers.push_back(
+      {.name = spec.name, .spec = &spec, .topic = topic, .alive = false, .guest = true});
   return ProducerLife(static_cast<std::int32_t>(ledger_.producers.size() - 1));
 }
 
 RecordId Recorder::sent(ProducerLife producer, KeyNumber key, Duration late) {
   const Duration now = evidence_.now();
   const RecordId id(std::ssize(ledger_.records));
-  ledger_.records.push_back({.due = now - late, .sent = now, .producer = producer, .key = key});
-  ProducerEntry& entry = ledger_.producers[producer.value];
-  if (sink_) sink_->send(now, id, entry.name, entry.sends, entry.spec->topic, key);
+  const ProducerEntry& entry = ledger_.producers[producer.value];
+  const ValueShape shape = entry.spec->value_shape();
+  const bool tombstone = is_tombstone(id, shape);
+  return enter_record({.due = now - late,
+                       .sent = now,
+                       .producer = producer,
+                       .key = key,
+                       .transaction = entry.transaction,
+                       .size = static_cast<std::int32_t>(tombstone ? 0 : value_size(id, shape)),
+                       .tombstone = tombstone});
+}
+
+RecordId Recorder::guest_sent(ProducerLife producer, PartitionIndex partition, KeyNumber key,
+                              const RecordContent& content) {
+  const Duration now = evidence_.now();
+  return enter_record({.due = now,
+                       .sent = now,
+                       .producer = producer,
+                       .key = key,
+                       .partition = evidence_.catalog.name(partition).partition,
+                       .size = static_cast<std::int32_t>(content.value.size()),
+                       .tombstone = content.tombstone});
+}
+
+RecordId Recorder::enter_record(const SentRecord& record) {
+  const RecordId id(std::ssize(ledger_.records));
+  ProducerEntry& entry = ledger_.producers[record.producer.value];
+  ledger_.records.push_back(record);
+  if (sink_) {
+    sink_->send(record.sent, id, entry.name, entry.sends, entry.spec->topic, record.key,
+                record.tombstone);
+  }
   ++entry.sends;
   ++entry.open_sends;
+  if (evidence_.spectator) evidence_.spectator->sent();
   meter_.sent(entry.topic);
   return id;
+}
+
+RecordId Recorder::forwarded(ProducerLife producer, const TopicPartition& partition, Offset offset,
+                             RecordId input, KeyNumber key) {
+  const RecordId output = sent(producer, key, Duration::zero());
+  const auto reader =
+      evidence_.catalog.find_subscription(ledger_.producer_of(output).spec->name, partition);
+  if (reader && evidence_.scenario.has_guests()) {
+    // A guest's record does not tell the worker its id.
+    const RecordId read = ledger_.read[evidence_.subscription(*reader).partition].at(offset);
+    if (read.valid() && ledger_.producer_of(read).guest) input = read;
+  }
+  // Either of these was reported when the record was read.
+  if (!reader || !ledger_.knows(input)) return output;
+  ledger_.forwardings.push_back({output, *reader, offset, input, ledger_.origin_of(input)});
+  if (sink_)
+    sink_->forward(evidence_.now(), output, input, {partition.topic, partition.partition, offset});
+  return output;
 }
 
 void Recorder::acknowledged(RecordId record, std::int32_t partition, Offset offset) {
@@ -32,6 +101,8 @@ void Recorder::acknowledged(RecordId record, std::int32_t partition, Offset offs
 
 void Recorder::failed(RecordId record, std::int32_t partition, std::string_view error) {
   if (!answer(record, Outcome::failed, partition, Offset())) return;
+  const TransactionId transaction = ledger_.record(record).transaction;
+  if (transaction.valid()) ledger_.transactions[transaction.value].has_failed_record = true;
   meter_.failed(record, error);
   if (sink_) sink_->fail(evidence_.now(), record, place_of(record), error);
 }
@@ -51,6 +122,7 @@ bool Recorder::answer(RecordId id, Outcome outcome, std::int32_t partition, Offs
   record.partition = partition;
   record.offset = offset;
   --producer.open_sends;
+  if (evidence_.spectator) evidence_.spectator->answered(id);
   return true;
 }
 
@@ -58,12 +130,50 @@ void Recorder::producer_ended(ProducerLife producer) {
   ledger_.producers[producer.value].alive = false;
 }
 
+void Recorder::initialized(ProducerLife producer) {
+  ledger_.producers[producer.value].initializing = false;
+}
+
+void Recorder::transaction_began(ProducerLife producer) {
+  ledger_.producers[producer.value].transaction =
+      TransactionId(static_cast<std::int32_t>(ledger_.transactions.size()));
+  ledger_.transactions.push_back({.producer = producer, .began = evidence_.now()});
+  enter_stage(producer, Transaction::Stage::open);
+}
+
+void Recorder::offset_sent(ProducerLife producer, ConsumerLife consumer,
+                           const TopicPartition& partition, Offset offset) {
+  auto cursor = locate(consumer, partition, offset);
+  if (!cursor) return;
+  cursor->transaction = ledger_.producers[producer.value].transaction;
+  pending_commits_[cursor->transaction].push_back(enter_commit(*cursor));
+}
+
+void Recorder::commit_asked(ProducerLife producer) {
+  enter_stage(producer, Transaction::Stage::in_doubt);
+}
+
+void Recorder::transaction_ended(ProducerLife producer, bool committed) {
+  enter_stage(producer, committed ? Transaction::Stage::committed : Transaction::Stage::aborted);
+  const auto pending =
+      pending_commits_.extract(std::exchange(ledger_.producers[producer.value].transaction, {}));
+  if (!committed || pending.empty()) return;
+  for (const CommitId commit : pending.mapped()) commit_acknowledged(commit);
+}
+
+void Recorder::enter_stage(ProducerLife producer, Transaction::Stage stage) {
+  const ProducerEntry& entry = ledger_.producers[producer.value];
+  Transaction& transaction = ledger_.transactions[entry.transaction.value];
+  transaction.stage = stage;
+  transaction.changed = evidence_.now();
+  if (sink_) sink_->transaction(transaction.changed, entry.name, stage);
+}
+
 ConsumerLife Recorder::consumer_started(const std::string& group, std::string name) {
   const GroupSpec* spec = evidence_.scenario.find_group(group);
   FAULTLINE_ASSERT(spec != nullptr, "the scenario has no group {}", group);
   const auto index = static_cast<GroupIndex>(spec - evidence_.scenario.groups.data());
-  ledger_.consumers.push_back({std::move(name), index});
-  return ConsumerLife(static_cast<std::int32_t>(ledger_.consumers.size() - 1));
+  return enter_life(ConsumerEntry{std::move(name), index}, ledger_.consumers, latest_consumers_);
 }
 
 void Recorder::assigned(ConsumerLife consumer, Generation generation,
@@ -97,17 +207,19 @@ void Recorder::positioned(ConsumerLife consumer, const TopicPartition& partition
   if (!cursor) return;
   Progress& progress = ledger_.progress[cursor->subscription];
   if (!progress.first_position.valid()) progress.first_position = offset;
-  advance(cursor->subscription, offset, evidence_.now());
+  progress.positions.erase(consumer);
+  advance(*cursor, offset, evidence_.now());
   for (const auto& check : checks_) check->positioned(*cursor, source);
 }
 
 void Recorder::polled(ConsumerLife consumer, const TopicPartition& partition, Offset offset,
-                      const RecordContent& record) {
+                      const RecordContent& content) {
   const auto cursor = locate(consumer, partition, offset);
   if (!cursor) return;
+  const RecordContent record = evidence_.guests.identify(cursor->partition, offset, content);
   const Duration now = evidence_.now();
   if (ledger_.plausible(offset)) {
-    advance(cursor->subscription, offset + 1, now);
+    advance(*cursor, offset + 1, now);
     if (ledger_.knows(record.id)) enter_delivery(*cursor, record.id, now);
   }
   for (const auto& check : checks_) check->polled(*cursor, record);
@@ -117,8 +229,19 @@ void Recorder::polled(ConsumerLife consumer, const TopicPartition& partition, Of
   }
 }
 
-void Recorder::advance(SubscriptionIndex subscription, Offset position, Duration now) {
+void Recorder::passed(ConsumerLife consumer, const TopicPartition& partition, Offset position) {
+  if (const auto cursor = locate(consumer, partition, position))
+    advance(*cursor, position, evidence_.now());
+}
+
+void Recorder::advance(const Cursor& cursor, Offset position, Duration now) {
+  const SubscriptionIndex subscription = cursor.subscription;
   Progress& progress = ledger_.progress[subscription];
+  if (evidence_.group_of(subscription).output) {
+    // A poll's records are reported after the markers that follow them.
+    Offset& own = progress.positions[cursor.consumer];
+    own = std::max(own, position);
+  }
   // The lag was at its peak just before the step.
   meter_.progressed(subscription, now);
   if (position <= progress.frontier) return;
@@ -130,27 +253,46 @@ void Recorder::advance(SubscriptionIndex subscription, Offset position, Duration
 
 void Recorder::enter_delivery(const Cursor& cursor, RecordId id, Duration now) {
   const GroupIndex group = ledger_.consumer(cursor.consumer).group;
-  meter_.delivered(cursor.partition, id, !ledger_.was_delivered(group, id), now);
+  enter_reading({cursor.partition, cursor.offset, id}, !ledger_.was_delivered(group, id), now);
   std::vector<bool>& delivered = ledger_.delivered[group];
   if (id.value >= std::ssize(delivered)) delivered.resize(2 * id.value + 1);
   delivered[id.value] = true;
+}
 
-  OffsetTable& read = ledger_.read[cursor.partition];
-  const RecordId earlier = read.at(cursor.offset);
+void Recorder::guest_fetched(const Sighting& sighting, bool first_time) {
+  if (!ledger_.knows(sighting.record) || !ledger_.plausible(sighting.offset)) return;
+  enter_reading(sighting, first_time, evidence_.now());
+}
+
+void Recorder::enter_reading(const Sighting& sighting, bool first_time, Duration now) {
+  const auto [partition, offset, id] = sighting;
+  meter_.delivered(partition, id, first_time, now);
+  if (first_time && evidence_.spectator) evidence_.spectator->delivered(id);
+  OffsetTable& read = ledger_.read[partition];
+  const RecordId earlier = read.at(offset);
   if (!earlier.valid()) {
-    read.set(cursor.offset, id);
+    read.set(offset, id);
   } else if (earlier != id) {
-    ledger_.read_instead.push_back({cursor.partition, cursor.offset, id});
+    ledger_.read_instead.push_back(sighting);
   }
 }
 
 CommitId Recorder::commit_attempted(ConsumerLife consumer, const TopicPartition& partition,
                                     Offset offset) {
   const auto cursor = locate(consumer, partition, offset);
-  if (!cursor) return {};
+  return cursor ? enter_commit(*cursor) : CommitId();
+}
+
+CommitId Recorder::reset_attempted(const std::string& group, const TopicPartition& partition,
+                                   Offset offset) {
+  const SubscriptionIndex reader = evidence_.catalog.find_subscription(group, partition).value();
+  return enter_commit({{}, evidence_.subscription(reader).partition, reader, offset});
+}
+
+CommitId Recorder::enter_commit(const Cursor& cursor) {
   const CommitId commit(std::ssize(commits_));
-  commits_.push_back(*cursor);
-  for (const auto& check : checks_) check->commit_attempted(commit, *cursor);
+  commits_.push_back(cursor);
+  for (const auto& check : checks_) check->commit_attempted(commit, cursor);
   return commit;
 }
 
@@ -172,12 +314,15 @@ void Recorder::final_log_starts(PartitionIndex partition, Offset start) {
   if (sink_ && start > Offset(0)) sink_->final_start(place_of(partition, start));
 }
 
-void Recorder::stored(PartitionIndex partition, Offset offset, const RecordContent& record) {
+void Recorder::stored(PartitionIndex partition, Offset offset, const RecordContent& record,
+                      Fate fate) {
   if (ledger_.plausible(offset) && ledger_.knows(record.id)) {
-    ledger_.final_logs[partition]->set(offset, record.id);
+    ledger_.final_logs[partition]->of(fate).set(offset, record.id);
+    ledger_.stored.resize(ledger_.records.size());
+    ledger_.stored[record.id.value] = true;
   }
-  for (const auto& check : checks_) check->stored(partition, offset, record);
-  if (sink_) sink_->final_record(record.id, place_of(partition, offset));
+  for (const auto& check : checks_) check->stored(partition, offset, record, fate);
+  if (sink_) sink_->final_record(record.id, place_of(partition, offset), fate);
 }
 
 std::optional<Cursor> Recorder::locate(ConsumerLife consumer, const TopicPartition& partition,

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/wire/record_batch.hpp"
+
 namespace faultline::scenario {
 
 void ReplicaLogs::observe(const Event& event, Duration now) {
@@ -15,7 +17,10 @@ void ReplicaLogs::observe(const Event& event, Duration now) {
   };
   event.match(
       [&](const event::Appended& appended) {
-        on_partition(appended, [&](Partition& partition) { partition.append(appended, now); });
+        if (!appended.as_leader && appended.partition.topic != offsets_topic) last_copy_at_ = now;
+        on_partition(appended, [&](Partition& partition) {
+          partition.append(appended, compacts(appended.partition), now);
+        });
       },
       [&](const event::HighWatermarkMoved& moved) {
         on_partition(moved, [&](Partition& partition) { partition.move_high_watermark(moved); });
@@ -26,7 +31,16 @@ void ReplicaLogs::observe(const Event& event, Duration now) {
           log.start = opened.start;
           log.high_watermark = opened.start;
           log.has_led = false;
+          log.open = true;
         });
+      },
+      [&](const event::Compacting& swap) {
+        on_partition(swap, [&](Partition& partition) {
+          partition.compacted_end = std::max(partition.compacted_end, swap.end);
+        });
+      },
+      [&](const event::LogRemoved& removed) {
+        on_replica(removed, [](ReplicaLog& log) { log = {.broker = log.broker}; });
       },
       [&](const event::Truncated& truncated) {
         on_replica(truncated, [&](ReplicaLog& log) {
@@ -36,20 +50,32 @@ void ReplicaLogs::observe(const Event& event, Duration now) {
         });
       },
       [&](const event::LogStartMoved& moved) {
-        on_replica(moved, [&](ReplicaLog& log) {
+        on_partition(moved, [&](Partition& partition) {
+          partition.highest_start = std::max(partition.highest_start, moved.start);
+          ReplicaLog& log = partition.replica(moved.broker);
           log.start = moved.start;
           log.content.extend(moved.start, unknown_stint);
         });
       },
       [&](const event::LeadershipTaken& taken) {
-        on_replica(taken, [](ReplicaLog& log) { log.has_led = true; });
+        on_replica(taken, [&](ReplicaLog& log) {
+          log.has_led = true;
+          // Copying a stretch of which compaction has left nothing appends no batch.
+          if (compacts(taken.partition)) log.content.extend(taken.start, unknown_stint);
+        });
       });
+}
+
+bool ReplicaLogs::compacts(const TopicPartition& partition) const {
+  return agenda_.of(catalog_.find(partition).value()).laxest.settings.compacts();
 }
 
 void ReplicaLogs::broker_exited(BrokerId broker) {
   for (Partition& partition : partitions_) {
     for (ReplicaLog& log : partition.replicas) {
-      if (log.broker == broker) log.has_led = false;
+      if (log.broker != broker) continue;
+      log.has_led = false;
+      log.open = false;
     }
   }
 }
@@ -62,9 +88,27 @@ const ReplicaLog* ReplicaLogs::find(PartitionIndex partition, BrokerId broker) c
 
 Duration ReplicaLogs::written_at(PartitionIndex partition, const Lineage& log,
                                  Offset offset) const {
+  return partitions_[partition].written_at(log, offset);
+}
+
+Duration ReplicaLogs::Partition::written_at(const Lineage& log, Offset offset) const {
   const StintId stint = offset.valid() && offset < log.end() ? log.at(offset) : unknown_stint;
-  const Batch* batch = stint < 0 ? nullptr : partitions_[partition].stints[stint].batch_at(offset);
+  const Batch* batch = stint < 0 ? nullptr : stints[stint].batch_at(offset);
   return batch ? batch->at : Duration::zero();
+}
+
+bool ReplicaLogs::has_open_transaction(PartitionIndex partition, const Lineage& log) const {
+  std::map<ProducerId, bool> open;
+  for (Offset from(0); from < log.end(); from = log.end_of_stint_at(from)) {
+    const StintId stint = log.at(from);
+    if (stint < 0) continue;
+    for (const auto& [producer, turns] : partitions_[partition].stints[stint].turns) {
+      const auto next =
+          std::ranges::lower_bound(turns, log.end_of_stint_at(from), {}, &Turn::offset);
+      if (next != turns.begin()) open[producer] = std::prev(next)->opens;
+    }
+  }
+  return std::ranges::any_of(open, [](const auto& producer) { return producer.second; });
 }
 
 bool ReplicaLogs::high_watermark_passed(PartitionIndex partition, Offset offset, Duration from,
@@ -86,16 +130,32 @@ const ReplicaLogs::Batch* ReplicaLogs::Stint::batch_at(Offset offset) const {
   return &*std::ranges::upper_bound(batches, offset, {}, &Batch::end);
 }
 
+void ReplicaLogs::Stint::note_turn(const event::Appended& appended) {
+  const wire::BatchHeader header(appended.batch.data());
+  if (!header.transactional()) return;
+  std::vector<Turn>& own = turns[header.producer().id];
+  const bool opens = !header.control();
+  if (own.empty() || own.back().opens != opens) own.push_back({appended.first, opens});
+}
+
 ReplicaLog& ReplicaLogs::Partition::replica(BrokerId broker) {
   const auto found = std::ranges::find(replicas, broker, &ReplicaLog::broker);
   return found != replicas.end() ? *found : replicas.emplace_back(ReplicaLog{.broker = broker});
 }
 
-void ReplicaLogs::Partition::append(const event::Appended& appended, Duration now) {
-  const Batch batch{appended.end, XXH3_64bits(appended.batch.data(), appended.batch.size()), now};
-  const StintId stint =
-      appended.as_leader ? record_write(appended, batch) : trace_copy(appended, batch);
+void ReplicaLogs::Partition::append(const event::Appended& appended, bool compacts, Duration now) {
+  const Batch batch{appended.end, XXH3_64bits(appended.batch.data(), appended.batch.size()), now,
+                    wire::BatchHeader(appended.batch.data()).record_count()};
+  StintId stint =
+      appended.as_leader ? record_write(appended, batch) : trace_copy(appended, batch, false);
+  if (appended.as_leader) stints[stint].note_turn(appended);
   ReplicaLog& log = replica(appended.broker);
+  const Offset end = log.content.end();
+  if (compacts && !appended.as_leader && (stint == forged_stint || appended.first > end)) {
+    if (stint == forged_stint) stint = trace_copy(appended, batch, true);
+    const std::optional lag = now - written_at(log.content, end - 1);
+    if (end > log.start) lag_behind_compaction = std::max(lag_behind_compaction, lag);
+  }
   log.content.resize(appended.first);
   log.content.extend(appended.end, stint);
   log.appended_at = now;
@@ -114,12 +174,17 @@ StintId ReplicaLogs::Partition::record_write(const event::Appended& appended, co
   return static_cast<StintId>(stints.size() - 1);
 }
 
-StintId ReplicaLogs::Partition::trace_copy(const event::Appended& appended,
-                                           const Batch& batch) const {
+StintId ReplicaLogs::Partition::trace_copy(const event::Appended& appended, const Batch& batch,
+                                           bool thinned) const {
   for (auto id = static_cast<StintId>(stints.size()); id-- > 0;) {
     if (stints[id].epoch != appended.epoch) continue;
     const Batch* original = stints[id].batch_at(appended.first);
-    if (original && original->end == batch.end && original->digest == batch.digest) return id;
+    if (!original || original->end != batch.end) continue;
+    if (!thinned && original->digest == batch.digest) return id;
+    const bool rewritten = batch.records < original->records ||
+                           wire::BatchHeader(appended.batch.data()).delete_horizon();
+    if (thinned && rewritten && batch.end <= std::min(stints[id].committed_end, compacted_end))
+      return id;
   }
   return forged_stint;
 }

@@ -13,6 +13,8 @@ class Replicas final : public Check {
   Replicas(const Evidence& evidence, Findings& findings)
       : evidence_(evidence), findings_(findings), records_(evidence.catalog.partition_count()) {}
 
+  void grow() override { records_.resize(evidence_.catalog.partition_count()); }
+
   void observe(const Event& event) override {
     const auto with_partition = [&](const auto& news, auto judge) {
       if (const auto index = evidence_.catalog.find(news.partition)) (this->*judge)(*index, news);

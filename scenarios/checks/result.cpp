@@ -10,6 +10,20 @@ bool RunResult::passed() const {
   });
 }
 
-std::string_view name(Cause cause) { return cause == Cause::bug ? "bug" : "settings"; }
+std::string_view name(Cause cause) {
+  if (cause == Cause::application) return "application";
+  return cause == Cause::bug ? "bug" : "settings";
+}
+
+std::string_view name(Resource resource) {
+  switch (resource) {
+    case Resource::cpu: return "cpu";
+    case Resource::cores: return "cores";
+    case Resource::disk: return "disk";
+    case Resource::network_out: return "network-out";
+    case Resource::network_in: return "network-in";
+  }
+  return {};
+}
 
 }  // namespace faultline::scenario

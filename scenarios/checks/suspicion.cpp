@@ -30,13 +30,16 @@ std::string flush_remedy(const TopicSpec& topic) {
 std::string replication_remedy(std::int64_t suspects, const TopicSpec& topic,
                                const ClusterSpec& cluster) {
   const std::int64_t needed = suspects + 1;
-  std::string min_isr = fmt::format("--set min.insync.replicas={}", needed);
+  const bool is_state_log = topic.name == transactions_topic;
+  std::string min_isr =
+      fmt::format("--set {}={}",
+                  is_state_log ? "transaction.state.log.min.isr" : "min.insync.replicas", needed);
   if (needed <= topic.replication_factor) return min_isr;
   if (needed > cluster.brokers) return {};
-  return fmt::format(
-      "--set {}={} {}",
-      topic.name == offsets_topic ? "offsets.topic.replication.factor" : "replication_factor",
-      needed, min_isr);
+  std::string_view factor = "replication_factor";
+  if (topic.name == offsets_topic) factor = "offsets.topic.replication.factor";
+  if (is_state_log) factor = "transaction.state.log.replication.factor";
+  return fmt::format("--set {}={} {}", factor, needed, min_isr);
 }
 
 }  // namespace

@@ -70,6 +70,10 @@ Violation Verdict::write_up(const Case& found, const Chronicle& chronicle) const
                       .message = finding.message,
                       .story = chronicle.story_of(finding),
                       .advice = advice_for(finding.excuse)};
+  if (finding.check == CheckName::application) {
+    violation.cause = Cause::application;
+    violation.advice = "This comes from your own code: a process, or a check";
+  }
   if (found.instances > 1) {
     violation.message += fmt::format(" (and {} more like it)", with_commas(found.instances - 1));
   }

@@ -18,6 +18,16 @@ std::string count_of(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
+std::string amount_text(double amount) {
+  return amount < 100 ? fmt::format("{:.3g}", amount) : with_commas(std::llround(amount));
+}
+
+std::string bytes_text(double bytes) {
+  if (bytes >= 1e6) return amount_text(bytes / 1e6) + " MB";
+  if (bytes >= 1e3) return amount_text(bytes / 1e3) + " kB";
+  return amount_text(bytes) + " B";
+}
+
 std::string duration_text(Duration duration) {
   const double seconds = to_seconds(duration);
   const double size = std::abs(seconds);

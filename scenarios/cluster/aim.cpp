@@ -11,6 +11,7 @@ Impact Aim::impact_of(const Fault& fault, Random& random, const NodeSet& subject
   // Stored bytes can be damaged while their broker is down.
   if (is_instant(fault.kind) && fault.kind != FaultKind::corrupt)
     hit = those_running(std::move(hit));
+  if (fault.kind == FaultKind::zombie) hit = those_running(std::move(hit));
   NodeSet peers = peers_of(fault, hit, subject, random);
   if (fault.kind == FaultKind::network_partition && peers.empty()) return {};
   return {std::move(hit), std::move(peers)};
@@ -52,17 +53,31 @@ NodeSet Aim::resolve(const Target& target, Random& random) const {
     case zookeeper: return server(target.kind, target.number);
     case leader:
     case coordinator: return those_running(server(broker, partition_of(target).leader.value));
+    case transaction_coordinator: {
+      const ProducerSpec& writer = *scenario_.find_writer(target.name);
+      const auto instance = static_cast<std::int32_t>(1 + random.below(writer.count));
+      const PartitionIndex home = witness_.catalog().home_of(writer, instance);
+      return those_running(server(broker, witness_.state().partition(home).leader.value));
+    }
     case follower: return one_of(followers_of(partition_of(target)), random);
     case followers: return followers_of(partition_of(target));
     case controller: return those_running(server(broker, witness_.state().controller().value));
     case zookeeper_leader: return those_running(server(zookeeper, witness_.zookeeper_leader()));
     case producer:
+    case pipeline:
+    case process:
     case consumer: {
       const auto is_instance = [&](const NodeSpec& node) {
         return node.kind == target.kind && node.owner == target.name;
       };
       return one_of(all_that(is_instance), random);
     }
+    case client: {
+      const NodeSet own =
+          all_that([&](const NodeSpec& node) { return node.client_id == target.name; });
+      return own.empty() ? resolve({outside}, random) : own;
+    }
+    case outside: return all_that([](const NodeSpec& node) { return node.kind == outside; });
     case rack: return all_that([&](const NodeSpec& node) { return node.rack == target.name; });
     case brokers: return all_that([](const NodeSpec& node) { return node.kind == broker; });
     case zookeepers: return all_that([](const NodeSpec& node) { return node.kind == zookeeper; });
@@ -95,13 +110,12 @@ NodeSet Aim::one_of(const NodeSet& nodes, Random& random) const {
   return choices.empty() ? NodeSet() : NodeSet{choices[random.below(choices.size())]};
 }
 
-const PartitionView& Aim::partition_of(const Target& target) const {
+PartitionView Aim::partition_of(const Target& target) const {
   const Catalog& catalog = witness_.catalog();
-  if (target.kind == TargetKind::coordinator) {
-    const GroupIndex group = scenario_.find_group(target.name) - scenario_.groups.data();
-    return witness_.state().partition(catalog.home_of(group));
-  }
-  return witness_.state().partition(catalog.find({target.name, target.number}).value());
+  const auto index = target.kind == TargetKind::coordinator
+                         ? catalog.home_of(target.name)
+                         : catalog.find({target.name, target.number});
+  return index ? witness_.state().partition(*index) : PartitionView();
 }
 
 NodeSet Aim::followers_of(const PartitionView& partition) const {

@@ -37,7 +37,7 @@ class Aim {
   NodeSet server(TargetKind kind, std::int32_t number) const;
   NodeSet those_running(NodeSet nodes) const;
   NodeSet one_of(const NodeSet& nodes, Random& random) const;
-  const PartitionView& partition_of(const Target& target) const;
+  PartitionView partition_of(const Target& target) const;
   NodeSet followers_of(const PartitionView& partition) const;
 
   const Scenario& scenario_;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "core/runtime/payload.hpp"
+#include "core/runtime/runtime.hpp"
 #include "scenarios/cluster/layout.hpp"
 
 namespace faultline::scenario {
@@ -14,6 +16,8 @@ namespace faultline::scenario {
 class Cluster {
  public:
   using Missed = std::function<void(NodeIndex)>;
+  /// Builds a client of the cluster, given its bootstrap servers.
+  using Visitor = std::function<std::unique_ptr<Service>(Runtime&, std::vector<Endpoint>)>;
 
   virtual ~Cluster() = default;
 
@@ -22,12 +26,16 @@ class Cluster {
   /// Returns early once the stage's lookout has a sighting.
   virtual void run_for(Duration duration) = 0;
 
-  /// Starts the servers, then creates the topics, then starts the clients.
+  /// Starts the servers, then creates the topics, then starts the clients. A node that a fault
+  /// holds down stays down, and is not waited for.
   virtual void start() = 0;
   /// What start-up is waiting for. None once the clients are ready to go.
   virtual std::optional<std::string> awaited() const = 0;
   /// Now is time 0.
   virtual void go() = 0;
+
+  /// Runs a process of the harness until it exits. No fault reaches it.
+  virtual void admit(Visitor visitor) = 0;
 
   virtual bool running(NodeIndex node) const = 0;
   /// Stops a node cleanly and starts it again.

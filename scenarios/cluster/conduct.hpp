@@ -20,9 +20,14 @@ struct Stage {
   /// Passes every event on to `judge`.
   Witness& witness;
   Lookout& lookout;
-  /// May be empty.
+  /// These may be empty. They come at time 0, at `duration`, and before the final logs are read.
   std::function<void()> on_time_zero;
+  std::function<void()> on_time_up;
+  std::function<void()> on_settled;
 };
+
+/// Throws LimitExceeded if a run has had more than it may.
+void limit_records(std::int64_t records);
 
 /// Takes a cluster through a scenario: start-up, faults, healing and settling. Then it hands the
 /// final logs to the judge. If time 0 never came, it returns what start-up was waiting for.

@@ -1,6 +1,5 @@
 #include "scenarios/cluster/errands.hpp"
 
-#include "core/client/admin/admin.hpp"
 #include "core/controller/znodes.hpp"
 #include "scenarios/cluster/layout.hpp"
 
@@ -22,18 +21,6 @@ class Errand : public Service {
   Runtime& runtime_;
 };
 
-client::Admin::NewTopic new_topic(const TopicSpec& spec) {
-  client::Admin::NewTopic topic{.name = spec.name};
-  if (spec.assignment.empty()) {
-    topic.num_partitions = spec.partitions;
-    topic.replication_factor = spec.replication_factor;
-  }
-  std::int32_t partition = 0;
-  for (const auto& replicas : spec.assignment) topic.assignments.push_back({partition++, replicas});
-  for (const auto& [key, value] : spec.config) topic.configs.push_back({key, value});
-  return topic;
-}
-
 class TopicCreation final : public Errand {
  public:
   TopicCreation(Runtime& runtime, const Scenario& scenario, ClientSettings settings)
@@ -51,7 +38,9 @@ class TopicCreation final : public Errand {
 
   void create() {
     std::vector<client::Admin::NewTopic> topics;
-    for (const TopicSpec& spec : scenario_.topics) topics.push_back(new_topic(spec));
+    for (const TopicSpec& spec : scenario_.topics) {
+      if (!spec.late) topics.push_back(new_topic(spec));
+    }
     step_ = admin_.create_topics(std::move(topics), [this](const auto& outcomes) {
       outcomes ? conclude(*outcomes) : fail(outcomes.error().message);
     });
@@ -125,6 +114,18 @@ class Deposition final : public Errand {
 };
 
 }  // namespace
+
+client::Admin::NewTopic new_topic(const TopicSpec& spec) {
+  client::Admin::NewTopic topic{.name = spec.name};
+  if (spec.assignment.empty()) {
+    topic.num_partitions = spec.partitions;
+    topic.replication_factor = spec.replication_factor;
+  }
+  std::int32_t partition = 0;
+  for (const auto& replicas : spec.assignment) topic.assignments.push_back({partition++, replicas});
+  for (const auto& [key, value] : spec.config) topic.configs.push_back({key, value});
+  return topic;
+}
 
 std::unique_ptr<Service> create_topics(Runtime& runtime, const Scenario& scenario,
                                        std::vector<Endpoint> bootstrap_servers) {

@@ -10,20 +10,27 @@ std::vector<NodeSpec> lay_out(const Scenario& scenario) {
       nodes.push_back({kind, id, "", to_string(Target{kind, "", id}), rack_of(cluster, id)});
     }
   };
-  const auto add_clients = [&](TargetKind kind, const auto& spec, std::int32_t count) {
+  const auto add_clients = [&](TargetKind kind, const auto& spec, std::int32_t count,
+                               const std::string& client_id) {
     for (std::int32_t instance = 1; instance <= count; ++instance) {
-      nodes.push_back({kind, instance, spec.name, fmt::format("{}-{}", spec.name, instance),
-                       spec.rack.empty() ? rack_of(cluster, instance) : spec.rack});
+      const std::string name = fmt::format("{}-{}", spec.name, instance);
+      nodes.push_back({kind, instance, spec.name, name,
+                       spec.rack.empty() ? rack_of(cluster, instance) : spec.rack,
+                       client_id.empty() ? name : client_id});
     }
   };
-  add_servers(TargetKind::broker, cluster.brokers);
+  add_servers(TargetKind::broker, cluster.all_brokers());
   add_servers(TargetKind::zookeeper, cluster.zookeepers);
   for (const ProducerSpec& producer : scenario.producers) {
-    add_clients(TargetKind::producer, producer, producer.count);
+    add_clients(TargetKind::producer, producer, producer.count, producer.settings.client_id);
   }
   for (const GroupSpec& group : scenario.groups) {
-    add_clients(TargetKind::consumer, group, group.consumers);
+    add_clients(group.member().kind, group, group.consumers, group.settings.client_id);
   }
+  for (const ProcessSpec& process : scenario.processes) {
+    add_clients(TargetKind::process, process, process.count, "");
+  }
+  if (scenario.served) nodes.push_back({TargetKind::outside, 1, "", "outside"});
   return nodes;
 }
 

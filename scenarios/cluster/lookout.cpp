@@ -11,8 +11,14 @@ void Lookout::observe(NodeIndex reporter, const Event& event) {
         see(isr_proposal, proposal.joiner.valid() ? index_of(proposal.joiner) : reporter,
             &proposal.partition);
       },
-      [&](const event::PartitionChanged& change) { see_isr_change(change); },
+      [&](const event::PartitionChanged& change) { see_change(change); },
       [&](const event::Truncated& cut) { see(truncation, reporter, &cut.partition); },
+      [&](const event::Compacting& swap) { see(compaction, reporter, &swap.partition); },
+      [&](const event::TransactionStored& stored) {
+        const bool decided = stored.state == TransactionState::prepare_commit ||
+                             stored.state == TransactionState::prepare_abort;
+        if (decided) see(transaction_decision, reporter);
+      },
       [&](const event::ControllerElected&) { see(controller_change, reporter); },
       [&](const event::BrokerRegistered&) { see(broker_registration, reporter); },
       [&](const event::RebalanceStarted&) { see(rebalance, reporter); },
@@ -20,14 +26,25 @@ void Lookout::observe(NodeIndex reporter, const Event& event) {
       [&](const event::ZooKeeperSynced&) { see(zookeeper_sync, reporter); });
 }
 
-void Lookout::see_isr_change(const event::PartitionChanged& change) {
+void Lookout::see_change(const event::PartitionChanged& change) {
   const auto index = catalog_.find(change.partition);
   if (!index) return;
   const PartitionView& before = state_.partition(*index);
   if (change.partition_epoch <= before.epoch) return;
-  for (const BrokerId replica : change.replicas) {
-    if (among(change.isr, replica) == among(before.isr, replica)) continue;
-    return see(MomentKind::isr_change, index_of(replica), &change.partition);
+  if (before.epoch.valid()) {
+    see_difference(MomentKind::reassignment, change.partition, before.replicas, change.replicas);
+  }
+  see_difference(MomentKind::isr_change, change.partition, before.isr, change.isr);
+}
+
+void Lookout::see_difference(MomentKind kind, const TopicPartition& partition,
+                             const std::vector<BrokerId>& before,
+                             const std::vector<BrokerId>& after) {
+  for (const BrokerId broker : after) {
+    if (!among(before, broker)) return see(kind, index_of(broker), &partition);
+  }
+  for (const BrokerId broker : before) {
+    if (!among(after, broker)) return see(kind, index_of(broker), &partition);
   }
 }
 

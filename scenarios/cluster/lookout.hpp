@@ -33,7 +33,10 @@ class Lookout {
   std::vector<Sighting> take_sightings() { return std::exchange(sightings_, {}); }
 
  private:
-  void see_isr_change(const event::PartitionChanged& change);
+  void see_change(const event::PartitionChanged& change);
+  /// Its subject is the broker that came or went.
+  void see_difference(MomentKind kind, const TopicPartition& partition,
+                      const std::vector<BrokerId>& before, const std::vector<BrokerId>& after);
   void see(MomentKind kind, NodeIndex subject, const TopicPartition* partition = nullptr);
 
   const Catalog& catalog_;

@@ -12,8 +12,11 @@
 #include "scenarios/cluster/snapshot.hpp"
 #include "scenarios/model/scenario.hpp"
 #include "sim/step.hpp"
+#include "sim/usage.hpp"
 
 namespace faultline::scenario {
+
+class Spectator;
 
 struct LogLine {
   /// Since the first node started, which is a little before the scenario's time 0.
@@ -27,16 +30,23 @@ struct LogLine {
 /// How often each probe was reached, by name.
 using ProbeHits = std::map<std::string, std::uint64_t, std::less<>>;
 
+class UserCode;
+
 struct RunOptions {
   /// It is no part of the Scenario, so that neither the checks nor a generator can know of it.
   Defect defect = Defect::none;
+  /// What the scenario's `processes` and `checks` stand for. It serves one run.
+  UserCode* user_code = nullptr;
 
   // The rest are ways to watch a run. None of them changes it.
 
   /// Added to.
   ProbeHits* probes = nullptr;
   sim::StepWatcher on_step;
+  /// Gets what each node used from time 0 to `duration`, by NodeIndex. Of real nodes, only `cpu`.
+  std::vector<sim::Usage>* usage = nullptr;
   HistorySink* history = nullptr;
+  Spectator* spectator = nullptr;
   std::function<void(const LogLine&)> log;
   LogLevel log_level = LogLevel::info;
   /// Only this node's lines, unless it is empty.

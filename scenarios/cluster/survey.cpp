@@ -52,6 +52,7 @@ void Survey::observe_replicas(const Event& event) {
         shortened.start = log.start;
         shortened.end = std::max(shortened.end, log.start);
       },
+      [&](const event::LogRemoved& log) { brokers_[log.broker].replicas.erase(log.partition); },
       [&](const event::LeadershipTaken& taken) {
         note_role(replica(taken.broker, taken.partition), true, taken.epoch);
       },

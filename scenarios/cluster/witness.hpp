@@ -12,7 +12,10 @@ namespace faultline::scenario {
 class Witness final : public Observer {
  public:
   Witness(const Scenario& scenario, Observer& next)
-      : next_(next), catalog_(scenario), state_(scenario.cluster, catalog_) {}
+      : next_(next),
+        has_guests_(scenario.has_guests()),
+        catalog_(scenario),
+        state_(scenario.cluster, catalog_) {}
   Witness(const Witness&) = delete;
 
   void observe(const Event& event) override;
@@ -25,7 +28,10 @@ class Witness final : public Observer {
   std::int64_t records_appended() const { return records_appended_; }
 
  private:
+  void follow_guests(const Event& event);
+
   Observer& next_;
+  bool has_guests_;
   Catalog catalog_;
   ClusterState state_;
   std::int32_t zookeeper_leader_ = 0;

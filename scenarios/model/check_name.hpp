@@ -13,11 +13,13 @@ enum class CheckName : std::uint8_t {
   replicas,
   consumer_groups,
   coordination,
+  transactions,
   liveness,
   assertion,
   throughput,
   latency,
   availability,
+  application,
 };
 
 /// As scenario files and reports spell it: "consumer-groups".

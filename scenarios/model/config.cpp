@@ -9,11 +9,6 @@
 namespace faultline::scenario {
 namespace {
 
-std::string beside(const std::string& scenario_path, const std::string& path) {
-  if (path.starts_with('/')) return path;
-  return scenario_path.substr(0, scenario_path.rfind('/') + 1) + path;
-}
-
 /// A list stands for its items with commas between, as Kafka writes one.
 std::string setting_text(const Input& value) {
   if (!value.is(JsonNode::Type::list)) return value.scalar();
@@ -64,6 +59,7 @@ void Config::read_file(const Input& file) {
   const std::string path = beside(file.source().name, file.text());
   const auto text = read_text_file(path);
   if (!text) file.refuse(text.error().message);
+  file.source().included.push_back(path);
   const auto location = [&](const std::string& setting) {
     return fmt::format("{}: {}: {}", file.location(), path, path_to_member("", setting));
   };
@@ -87,15 +83,18 @@ void Config::add(const std::string& setting, Entry entry) {
   const auto ignore = [&](std::string_view reason) {
     config_.source().warnings.push_back(fmt::format("{}: {}", entry.location, reason));
   };
+  Standing best = Standing::unknown;
   for (const SettingOwner owner : owners_) {
     const Standing standing = standing_of(setting, owner, library_);
-    if (standing == Standing::unknown) continue;
-    if (standing != Standing::modelled) return ignore(why_ignored(standing));
-    entry.owner = owner;
+    best = std::min(best, standing);
+    if (standing == Standing::modelled) entry.owners.push_back(owner);
+  }
+  if (best == Standing::modelled) {
     entry.value = std::string(trim(entry.value));
     entries_.insert_or_assign(setting, std::move(entry));
     return;
   }
+  if (best != Standing::unknown) return ignore(why_ignored(best));
   if (entry.in_file && is_other_clients(setting, owners_.front())) {
     return ignore(fmt::format("ignored, since it is not a {} setting", name(owners_.front())));
   }
@@ -106,7 +105,7 @@ void Config::add(const std::string& setting, Entry entry) {
 Properties Config::properties(SettingOwner owner) const {
   Properties properties;
   for (const auto& [setting, entry] : entries_) {
-    if (entry.owner == owner) properties.emplace(setting, entry.value);
+    if (std::ranges::count(entry.owners, owner) > 0) properties.emplace(setting, entry.value);
   }
   return properties;
 }

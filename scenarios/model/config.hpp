@@ -16,6 +16,7 @@ class Config {
   Config(const Input& part, std::vector<SettingOwner> owners,
          ClientDefaults library = ClientDefaults::java);
 
+  /// A setting that several of the owners have applies to each.
   Properties properties(SettingOwner owner) const;
   bool has(std::string_view setting) const { return entries_.contains(setting); }
 
@@ -34,7 +35,7 @@ class Config {
     std::string value;
     std::string location;
     bool in_file = false;
-    SettingOwner owner{};
+    std::vector<SettingOwner> owners;
   };
 
   void read_file(const Input& file);

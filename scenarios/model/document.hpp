@@ -30,6 +30,12 @@ struct JsonNode {
   void erase(std::string_view name);
 };
 
+/// Whether the keys under this top-level key are the user's own names, not words of the format.
+constexpr bool holds_named_parts(std::string_view key) {
+  return key == "topics" || key == "producers" || key == "groups" || key == "pipelines" ||
+         key == "processes";
+}
+
 struct JsonError {
   /// A path, or a line and a column.
   std::string where;

@@ -24,18 +24,23 @@ std::string to_string(const Moment& moment) {
 
 bool can_hit(FaultKind kind, TargetKind target) {
   using enum TargetKind;
-  const bool is_client = target == producer || target == consumer || target == clients;
   const bool is_zookeeper =
       target == zookeeper || target == zookeeper_leader || target == zookeepers;
+  if (acts_on_replies(kind)) return !is_zookeeper;
+  if (target == outside) {
+    return kind == FaultKind::network_partition || kind == FaultKind::slow_network ||
+           kind == FaultKind::packet_loss || kind == FaultKind::reset_connections;
+  }
   switch (kind) {
-    case FaultKind::stall: return target == consumer || target == clients;
+    case FaultKind::stall: return is_client(target) && target != producer && target != process;
+    case FaultKind::zombie: return is_client(target);
     case FaultKind::depose:
     case FaultKind::corrupt:
-    case FaultKind::expire_session: return !is_client && !is_zookeeper;
+    case FaultKind::expire_session: return !is_client(target) && !is_zookeeper;
     case FaultKind::wipe:
     case FaultKind::slow_disk:
     case FaultKind::disk_full:
-    case FaultKind::disk_error: return !is_client;
+    case FaultKind::disk_error: return !is_client(target) || target == process;
     default: return true;
   }
 }

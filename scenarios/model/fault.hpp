@@ -9,6 +9,11 @@
 #include "core/runtime/ids.hpp"
 #include "core/runtime/time.hpp"
 
+namespace faultline::wire {
+enum class ApiKey : std::int16_t;
+enum class ErrorCode : std::int16_t;
+}  // namespace faultline::wire
+
 namespace faultline::scenario {
 
 enum class FaultKind : std::uint8_t {
@@ -29,7 +34,10 @@ enum class FaultKind : std::uint8_t {
   disk_error,
   corrupt,
   stall,
+  zombie,
   perturb,
+  drop_response,
+  error_response,
 };
 
 /// As a scenario file spells it: "power-loss".
@@ -41,23 +49,39 @@ constexpr bool is_instant(FaultKind kind) {
          kind == FaultKind::reset_connections || kind == FaultKind::corrupt;
 }
 
+constexpr bool acts_on_replies(FaultKind kind) {
+  return kind == FaultKind::drop_response || kind == FaultKind::error_response;
+}
+
 enum class TargetKind : std::uint8_t {
-  broker,            ///< broker-N: `number`, from 1, which is also its BrokerId
-  zookeeper,         ///< zookeeper-N: `number`, from 1
-  leader,            ///< leader:TOPIC-N: `name` and `number`
-  follower,          ///< follower:TOPIC-N: one of the followers
-  followers,         ///< followers:TOPIC-N
-  controller,        ///< controller
-  coordinator,       ///< coordinator:GROUP: `name`
-  zookeeper_leader,  ///< zookeeper-leader
-  producer,          ///< producer:NAME: one instance, chosen by the seed
-  consumer,          ///< consumer:GROUP: one member, chosen by the seed
-  rack,              ///< rack:NAME: every node in it
-  brokers,           ///< brokers
-  zookeepers,        ///< zookeepers
-  clients,           ///< clients: every producer and consumer
-  subject,           ///< subject: the node that an aimed fault's moment is about
+  broker,                   ///< broker-N: `number`, from 1, which is also its BrokerId
+  zookeeper,                ///< zookeeper-N: `number`, from 1
+  leader,                   ///< leader:TOPIC-N: `name` and `number`
+  follower,                 ///< follower:TOPIC-N: one of the followers
+  followers,                ///< followers:TOPIC-N
+  controller,               ///< controller
+  coordinator,              ///< coordinator:GROUP: `name`
+  transaction_coordinator,  ///< transaction-coordinator:NAME: that of one instance
+  zookeeper_leader,         ///< zookeeper-leader
+  producer,                 ///< producer:NAME: one instance, chosen by the seed
+  consumer,                 ///< consumer:GROUP: one member, chosen by the seed
+  pipeline,                 ///< pipeline:NAME: one worker, chosen by the seed
+  process,                  ///< process:NAME: one instance, chosen by the seed
+  client,                   ///< client:ID: every client that goes by this client.id
+  outside,                  ///< outside: every client that connects to a served cluster's ports
+  rack,                     ///< rack:NAME: every node in it
+  brokers,                  ///< brokers
+  zookeepers,               ///< zookeepers
+  clients,                  ///< clients: every client, outside ones too
+  subject,                  ///< subject: the node that an aimed fault's moment is about
 };
+
+/// Whether it names clients and nothing else.
+constexpr bool is_client(TargetKind kind) {
+  return kind == TargetKind::producer || kind == TargetKind::consumer ||
+         kind == TargetKind::pipeline || kind == TargetKind::process ||
+         kind == TargetKind::client || kind == TargetKind::outside || kind == TargetKind::clients;
+}
 
 /// Names nodes, which are looked up when the fault fires.
 struct Target {
@@ -71,8 +95,9 @@ struct Target {
 /// As a scenario file spells it: "leader:orders-0".
 std::string to_string(const Target& target);
 
-/// Whether `target` can name a node that `kind` has an effect on. Clients have no disk, only
-/// brokers have a ZooKeeper session, and only consumers stall.
+/// Whether `target` can name a node that `kind` has an effect on. Of the clients only processes
+/// have a disk, only brokers have a ZooKeeper session, only consumers and workers stall, and only
+/// clients are replaced. Outside clients are beyond all but the network and their replies.
 bool can_hit(FaultKind kind, TargetKind target);
 
 enum class MomentKind : std::uint8_t {
@@ -80,16 +105,19 @@ enum class MomentKind : std::uint8_t {
   isr_proposal,
   isr_change,
   truncation,
+  reassignment,
+  compaction,
   controller_change,
   broker_registration,
   rebalance,
+  transaction_decision,
   zookeeper_election,
   zookeeper_sync,
   disk_sync,
 };
 
 /// Whether a moment of this kind can be narrowed to one partition.
-constexpr bool concerns_a_partition(MomentKind kind) { return kind <= MomentKind::truncation; }
+constexpr bool concerns_a_partition(MomentKind kind) { return kind <= MomentKind::compaction; }
 
 /// Something that happens in a run, which a fault can wait for.
 struct Moment {
@@ -129,6 +157,11 @@ struct Fault {
   double probability = 0;
   /// perturb: one of perturbation_points().
   std::string point;
+  /// drop-response, error-response: whose replies, and how many. None is all while it lasts.
+  wire::ApiKey api{};
+  std::optional<std::int32_t> count;
+  /// error-response
+  wire::ErrorCode error{};
 
   friend bool operator==(const Fault&, const Fault&) = default;
 };

@@ -23,6 +23,8 @@ struct BadInput {
 struct InputSource {
   std::string name;
   std::vector<std::string> warnings;
+  /// The files that it names, and that were read for it.
+  std::vector<std::string> included;
 };
 
 /// A JSON value that knows where it stands. An accessor refuses a wrong type, unit or range.
@@ -39,6 +41,7 @@ class Input {
   void warn(std::string_view problem) const;
 
   bool is(JsonNode::Type type) const { return node_->type == type; }
+  bool from_command_line() const { return !node_->set_by.empty(); }
   const std::string& key() const { return node_->key; }
 
   const std::string& text() const;

@@ -6,6 +6,7 @@
 #include "scenarios/model/defects.hpp"
 #include "scenarios/model/limits.hpp"
 #include "scenarios/model/overrides.hpp"
+#include "scenarios/model/read_hardware.hpp"
 #include "scenarios/model/sections.hpp"
 #include "scenarios/model/spellings.hpp"
 #include "scenarios/model/text_file.hpp"
@@ -25,7 +26,6 @@ std::vector<CheckName> read_checks(const Input& expect, std::string_view key) {
   if (!listed) return checks;
   for (const Input& item :
        listed->is(JsonNode::Type::list) ? listed->items() : std::vector{*listed}) {
-    item.refuse_planned(item.text(), {"transactions"});
     const CheckName check = item.choice("check", check_names);
     if (std::ranges::count(checks, check) == 0) checks.push_back(check);
   }
@@ -65,21 +65,31 @@ Duration read_admin(const Input& input, const Scenario& scenario) {
   return every ? every->duration(10ms) : 5s;
 }
 
-Scenario read_scenario(const Input& input) {
-  input.allow_keys({std::begin(top_level_keys), std::end(top_level_keys)},
-                   {"pipelines", "operations"});
+Scenario read_scenario(const Input& input, Use use) {
+  input.allow_keys({std::begin(top_level_keys), std::end(top_level_keys)});
   Scenario scenario{.source = input.source().name};
+  if (const auto schema = input.find("$schema")) schema->text();
   const auto name = input.find("name");
   scenario.name = name ? checked_name(*name, name->text()) : file_stem(scenario.source);
   if (const auto text = input.find("description")) scenario.description = text->text();
   if (const auto seed = input.find("seed")) scenario.seed = seed->whole_number(0, UINT64_MAX);
   if (const auto time = input.find("duration")) scenario.duration = time->duration(1ms);
+  scenario.served = use != Use::run;
+  if (use == Use::serve_until_ended || (scenario.served && !input.find("duration"))) {
+    scenario.duration = limits::serving;
+  }
   if (const auto time = input.find("settle")) scenario.settle = time->duration();
 
   scenario.cluster = read_cluster(input.section("cluster"));
   scenario.topics = read_topics(input.required("topics"), scenario.cluster);
-  scenario.producers = read_producers(input.section("producers"), scenario);
-  scenario.groups = read_groups(input.section("groups"), scenario);
+  const auto operations = input.find("operations");
+  if (operations) read_late_topics(*operations, scenario);
+  read_producers(input.section("producers"), scenario);
+  read_groups(input.section("groups"), scenario);
+  read_pipelines(input.section("pipelines"), scenario);
+  read_processes(input.section("processes"), scenario);
+  if (const auto checks = input.find("checks")) read_user_checks(*checks, scenario);
+  if (operations) read_operations(*operations, scenario);
   if (const auto admin = input.find("admin")) scenario.admin_every = read_admin(*admin, scenario);
   if (const auto faults = input.find("faults")) scenario.faults = read_faults(*faults, scenario);
   if (const auto chaos = input.find("chaos")) scenario.chaos = read_chaos(*chaos, scenario);
@@ -118,10 +128,20 @@ void inline_config_files(JsonNode& root, InputSource& file) {
       {"topics", topic}, {"producers", producer}, {"groups", consumer}};
   for (JsonNode& section : root.children) {
     if (section.key == "cluster") inline_config_file(section, {broker, zookeeper}, file);
+    for (JsonNode& part : section.children) {
+      if (section.key == "pipelines") inline_config_file(part, {consumer, producer}, file);
+      if (section.key == "operations") inline_config_file(part, {topic}, file);
+    }
     if (const auto owner = value_in(owners, section.key)) {
       for (JsonNode& part : section.children) inline_config_file(part, {*owner}, file);
     }
   }
+}
+
+void inline_profile(JsonNode& root, InputSource& file) {
+  const auto profile = Input(root, "", file).section("cluster").find("profile");
+  if (!profile || !profile->is(JsonNode::Type::string)) return;
+  root.member("cluster").set("profile", read_profile_file(*profile));
 }
 
 void forget_overrides(JsonNode& node) {
@@ -156,16 +176,18 @@ Result<Loaded, LoadError> load(std::string_view text, const std::string& source,
 }
 
 Result<Loaded, LoadError> load_document(JsonNode document, const std::string& source,
-                                        const std::vector<std::string>& overrides) {
+                                        const std::vector<std::string>& overrides, Use use) {
   InputSource file{.name = source};
   try {
     apply_overrides(document, overrides, file);
     const Input input(document, "", file);
-    Loaded loaded{.scenario = read_scenario(input),
+    Loaded loaded{.scenario = read_scenario(input, use),
                   .defect = read_defect(input),
                   .stamp = read_stamp(document, input)};
     loaded.scenario.overrides = overrides;
     loaded.warnings = std::move(file.warnings);
+    loaded.files = std::move(file.included);
+    loaded.files.insert(loaded.files.begin(), source);
     return loaded;
   } catch (const BadInput& mistake) {
     return LoadError{mistake.message};
@@ -180,6 +202,7 @@ Result<JsonNode, LoadError> self_contained(std::string_view text, const std::str
   try {
     apply_overrides(*root, overrides, file);
     inline_config_files(*root, file);
+    inline_profile(*root, file);
   } catch (const BadInput& mistake) {
     return LoadError{mistake.message};
   }

@@ -23,7 +23,12 @@ struct Loaded {
   /// The switch that the file asks to be run with.
   Defect defect = Defect::none;
   std::optional<Stamp> stamp;
+  /// Its source, then each `config_file` and profile. No output may replace them.
+  std::vector<std::string> files;
 };
+
+/// What a scenario is loaded for. One that is served without a `duration` lasts until it is ended.
+enum class Use : std::uint8_t { run, serve, serve_until_ended };
 
 /// parse_json, with a message that names `source`.
 Result<JsonNode, LoadError> parse_file(std::string_view text, const std::string& source);
@@ -38,7 +43,8 @@ Result<Loaded, LoadError> load_file(const std::string& path,
 
 /// The same, for JSON that is parsed already.
 Result<Loaded, LoadError> load_document(JsonNode document, const std::string& source,
-                                        const std::vector<std::string>& overrides = {});
+                                        const std::vector<std::string>& overrides = {},
+                                        Use use = Use::run);
 
 /// The JSON of a scenario with `overrides` applied and each `config_file` read into its `config`,
 /// so that it means the same wherever it is written.

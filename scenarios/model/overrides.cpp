@@ -13,19 +13,16 @@ namespace {
 /// Bare names that are keys of the format, with the part of a scenario that has them.
 constexpr Named<std::string_view> bare_keys[] = {
     {"partitions", "topics"},  {"replication_factor", "topics"}, {"brokers", "cluster"},
-    {"zookeepers", "cluster"}, {"behaves_like", "cluster"},
+    {"zookeepers", "cluster"}, {"behaves_like", "cluster"},      {"exactly_once", "pipelines"},
 };
 
 /// Where each owner's settings are given.
 constexpr Named<SettingOwner> config_holders[] = {
-    {"cluster", SettingOwner::broker},  {"cluster", SettingOwner::zookeeper},
-    {"topics", SettingOwner::topic},    {"producers", SettingOwner::producer},
-    {"groups", SettingOwner::consumer},
+    {"cluster", SettingOwner::broker},     {"cluster", SettingOwner::zookeeper},
+    {"topics", SettingOwner::topic},       {"producers", SettingOwner::producer},
+    {"groups", SettingOwner::consumer},    {"pipelines", SettingOwner::producer},
+    {"pipelines", SettingOwner::consumer},
 };
-
-bool holds_named_parts(std::string_view key) {
-  return key == "topics" || key == "producers" || key == "groups";
-}
 
 /// Removes `length` characters of a path, and the dot after them.
 std::string_view take_step(std::string_view& path, std::size_t length) {
@@ -150,7 +147,7 @@ class Override {
     refuse(fmt::format("{} has no {}{}", parts.key, quote(name), suggestion(name, names)));
   }
 
-  /// The cluster, or every topic, producer or group.
+  /// The cluster, or every topic, producer, group or pipeline.
   std::vector<JsonNode*> parts_under(JsonNode& root, std::string_view key) const {
     if (!holds_named_parts(key)) return {&enter(root, key)};
     std::vector<JsonNode*> parts;
@@ -213,9 +210,6 @@ class Override {
   [[noreturn]] void refuse_unknown() const {
     std::string_view rest = key_;
     const std::string_view first = take_step(rest);
-    if (first == "pipelines" || first == "operations") {
-      refuse(quote(first) + " is not supported in this version");
-    }
     std::vector<std::string_view> names = names_in(bare_keys);
     for (const auto& holder : config_holders) {
       const auto known = known_settings(holder.value);

@@ -3,46 +3,11 @@
 
 #include "core/settings/text.hpp"
 #include "scenarios/model/limits.hpp"
+#include "scenarios/model/read_hardware.hpp"
 #include "scenarios/model/sections.hpp"
 
 namespace faultline::scenario {
 namespace {
-
-constexpr Named<DiskSpec> disk_presets[] = {
-    {"nvme", {.sync_latency = 100us, .seek_latency = 20us, .bytes_per_s = 2'000'000'000}},
-    {"ssd", {}},
-    {"hdd", {.sync_latency = 10ms, .seek_latency = 8ms, .bytes_per_s = 150'000'000}},
-};
-
-DiskSpec read_disk(const Input& input) {
-  if (!input.is(JsonNode::Type::object)) return input.choice("disk", disk_presets);
-  input.allow_keys({"preset", "sync_latency", "seek_latency", "bandwidth", "capacity"});
-  DiskSpec disk;
-  if (const auto preset = input.find("preset")) disk = preset->choice("disk", disk_presets);
-  if (const auto latency = input.find("sync_latency")) disk.sync_latency = latency->duration();
-  if (const auto latency = input.find("seek_latency")) disk.seek_latency = latency->duration();
-  if (const auto bandwidth = input.find("bandwidth")) {
-    disk.bytes_per_s = bandwidth->bytes_per_second();
-  }
-  if (const auto capacity = input.find("capacity")) {
-    disk.capacity_bytes = capacity->bytes(1, std::int64_t{1} << 50);
-  }
-  return disk;
-}
-
-NetworkSpec read_network(const Input& input) {
-  input.allow_keys({"latency", "jitter", "cross_rack_latency", "bandwidth"});
-  NetworkSpec network;
-  if (const auto latency = input.find("latency")) network.latency = latency->duration();
-  const auto jitter = input.find("jitter");
-  network.jitter = jitter ? jitter->duration() : network.latency / 5;
-  const auto cross_rack = input.find("cross_rack_latency");
-  network.cross_rack_latency = cross_rack ? cross_rack->duration() : network.latency;
-  if (const auto bandwidth = input.find("bandwidth")) {
-    network.bytes_per_s = bandwidth->bytes_per_second();
-  }
-  return network;
-}
 
 std::vector<std::string> read_racks(const Input& input) {
   std::vector<std::string> racks;
@@ -79,6 +44,18 @@ void fit_offsets_topic(const Config& config, ClusterSpec& cluster) {
   }
 }
 
+/// A factor that is too high is refused only once a client turns out to need the topic.
+void fit_transactions_topic(const Config& config, ClusterSpec& cluster) {
+  TransactionSettings& settings = cluster.broker.transactions;
+  if (!config.has("transaction.state.log.replication.factor") &&
+      settings.state_log_replication_factor > cluster.brokers) {
+    settings.state_log_replication_factor = static_cast<std::int16_t>(cluster.brokers);
+  }
+  if (!config.has("transaction.state.log.min.isr")) {
+    settings.state_log_min_isr = std::min(settings.state_log_min_isr, cluster.brokers);
+  }
+}
+
 void warn_of_session_bounds(const Config& config, const ClusterSpec& cluster) {
   const Duration asked = cluster.broker.zookeeper_session_timeout;
   const Duration granted = std::min(std::max(asked, cluster.zookeeper.min_session_timeout),
@@ -100,8 +77,7 @@ std::optional<std::string> replication_problem(std::int32_t factor, const Cluste
 
 ClusterSpec read_cluster(const Input& input) {
   input.allow_keys({"brokers", "zookeepers", "racks", "config", "config_file", "behaves_like",
-                    "disk", "network"},
-                   {"profile"});
+                    "disk", "network", "profile", "shared_host"});
   ClusterSpec cluster;
   if (const auto brokers = input.find("brokers")) {
     cluster.brokers = brokers->count(1, limits::brokers);
@@ -110,16 +86,15 @@ ClusterSpec read_cluster(const Input& input) {
     cluster.zookeepers = read_ensemble_size(*servers);
   }
   if (const auto racks = input.find("racks")) cluster.racks = read_racks(*racks);
-  cluster.disk = read_disk(input.section("disk"));
-  cluster.network = read_network(input.section("network"));
+  read_hardware(input, cluster);
 
   using enum SettingOwner;
   const Config config(input, {broker, zookeeper});
   cluster.broker = config.accept(parse_broker_settings(config.properties(broker)));
   cluster.zookeeper = config.accept(parse_zookeeper_settings(config.properties(zookeeper)));
-  warn_of_compaction(config, "log.cleanup.policy", cluster.broker.topic_defaults);
   warn_of_session_bounds(config, cluster);
   fit_offsets_topic(config, cluster);
+  fit_transactions_topic(config, cluster);
 
   if (const auto behaviour = input.find("behaves_like")) {
     const BehavesLike chosen = read_behaviour(*behaviour);

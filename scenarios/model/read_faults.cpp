@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "core/settings/text.hpp"
 #include "scenarios/model/limits.hpp"
 #include "scenarios/model/points.hpp"
+#include "scenarios/model/replies.hpp"
 #include "scenarios/model/sections.hpp"
 #include "scenarios/model/spellings.hpp"
 #include "scenarios/model/units.hpp"
@@ -21,6 +23,11 @@ constexpr Named<FaultKind> fault_values[] = {
     {"probability", FaultKind::packet_loss},
     {"probability", FaultKind::perturb},
     {"point", FaultKind::perturb},
+    {"api", FaultKind::drop_response},
+    {"api", FaultKind::error_response},
+    {"count", FaultKind::drop_response},
+    {"count", FaultKind::error_response},
+    {"error", FaultKind::error_response},
 };
 
 /// Those that lose no data, which Kafka has to survive whatever its flush settings.
@@ -32,10 +39,7 @@ constexpr FaultKind default_chaos_kinds[] = {
     FaultKind::slow_disk,
 };
 
-FaultKind read_kind(const Input& input) {
-  input.refuse_planned(input.text(), {"drop-response", "error-response"});
-  return input.choice("fault kind", fault_kinds);
-}
+FaultKind read_kind(const Input& input) { return input.choice("fault kind", fault_kinds); }
 
 /// With no `kind`, allows the keys of every kind.
 void allow_fault_keys(const Input& input, std::optional<FaultKind> kind) {
@@ -59,6 +63,48 @@ void read_perturbation(const Input& input, Fault& fault) {
   fault.probability = probability ? read_probability(*probability) : 1;
   const auto latency = input.find("latency");
   fault.latency = latency ? latency->duration() : 1s;
+}
+
+constexpr wire::ErrorCode kafka_errors[] = {
+#define FAULTLINE_ERROR_CODE(error, number, remedy) wire::ErrorCode::error,
+    FAULTLINE_KAFKA_ERRORS(FAULTLINE_ERROR_CODE)
+#undef FAULTLINE_ERROR_CODE
+};
+
+/// Like Input::one_of, but "OffsetCommit", "OFFSET_COMMIT" and "offset-commit" are all one.
+std::size_t read_kafka_name(const Input& input, std::string_view what,
+                            std::span<const std::string_view> names) {
+  const auto plain = [](std::string_view word) {
+    std::string letters = lower_case(word);
+    std::erase_if(letters, [](char letter) { return letter == '-' || letter == '_'; });
+    return letters;
+  };
+  const auto found = std::ranges::find(names, plain(input.text()), plain);
+  return found == names.end() ? input.one_of(what, names) : found - names.begin();
+}
+
+wire::ErrorCode read_error(const Input& input) {
+  std::vector<std::string> names;
+  for (const wire::ErrorCode code : kafka_errors) names.push_back(wire::name(code));
+  const std::vector<std::string_view> views(names.begin(), names.end());
+  const wire::ErrorCode error = kafka_errors[read_kafka_name(input, "error", views)];
+  if (error == wire::ErrorCode::none || error == wire::ErrorCode::duplicate_sequence_number) {
+    input.refuse("clients take this for success, though the request never reached the broker");
+  }
+  return error;
+}
+
+void read_reply_fault(const Input& input, Fault& fault) {
+  fault.api = wire::ApiKey::produce;
+  if (const auto api = input.find("api")) {
+    fault.api = tappable_apis[read_kafka_name(*api, "API", names_in(tappable_apis))].value;
+  }
+  if (const auto count = input.find("count")) {
+    fault.count = count->count(1, INT32_MAX);
+  } else if (!input.find("for")) {
+    fault.count = 1;
+  }
+  if (fault.kind == FaultKind::error_response) fault.error = read_error(input.required("error"));
 }
 
 void read_aim(const Input& input, const Scenario& scenario, Fault& fault) {
@@ -91,9 +137,41 @@ void read_fault_values(const Input& input, const Scenario& scenario, Fault& faul
       fault.probability = read_probability(input.required("probability"));
       break;
     case FaultKind::perturb: read_perturbation(input, fault); break;
+    case FaultKind::drop_response:
+    case FaultKind::error_response: read_reply_fault(input, fault); break;
     default: break;
   }
 }
+
+std::vector<Target> default_chaos_targets(const Scenario& scenario) {
+  std::vector<Target> targets = {{TargetKind::brokers}, {TargetKind::zookeepers}};
+  for (const auto& producer : scenario.producers) {
+    targets.push_back({TargetKind::producer, producer.name});
+  }
+  for (const auto& group : scenario.groups) targets.push_back(group.member());
+  for (const auto& process : scenario.processes)
+    targets.push_back({TargetKind::process, process.name});
+  return targets;
+}
+
+std::vector<FaultKind> read_chaos_kinds(const Input& chaos, const std::vector<Target>& targets) {
+  const auto applies = [&targets](FaultKind kind) {
+    return std::ranges::any_of(targets, [kind](const Target& t) { return can_hit(kind, t.kind); });
+  };
+  std::vector<FaultKind> kinds;
+  const auto listed = chaos.find("kinds");
+  if (!listed) {
+    std::ranges::copy_if(default_chaos_kinds, std::back_inserter(kinds), applies);
+    return kinds;
+  }
+  for (const Input& item : listed->one_or_more()) {
+    kinds.push_back(read_kind(item));
+    if (!applies(kinds.back())) item.refuse(item.text() + " applies to none of chaos.targets");
+  }
+  return kinds;
+}
+
+}  // namespace
 
 Fault read_fault(const Input& input, const Scenario& scenario) {
   // A misspelt "kind" is reported as that, not as a missing key.
@@ -116,34 +194,6 @@ Fault read_fault(const Input& input, const Scenario& scenario) {
   read_aim(input, scenario, fault);
   return fault;
 }
-
-std::vector<Target> default_chaos_targets(const Scenario& scenario) {
-  std::vector<Target> targets = {{TargetKind::brokers}, {TargetKind::zookeepers}};
-  for (const auto& producer : scenario.producers) {
-    targets.push_back({TargetKind::producer, producer.name});
-  }
-  for (const auto& group : scenario.groups) targets.push_back({TargetKind::consumer, group.name});
-  return targets;
-}
-
-std::vector<FaultKind> read_chaos_kinds(const Input& chaos, const std::vector<Target>& targets) {
-  const auto applies = [&targets](FaultKind kind) {
-    return std::ranges::any_of(targets, [kind](const Target& t) { return can_hit(kind, t.kind); });
-  };
-  std::vector<FaultKind> kinds;
-  const auto listed = chaos.find("kinds");
-  if (!listed) {
-    std::ranges::copy_if(default_chaos_kinds, std::back_inserter(kinds), applies);
-    return kinds;
-  }
-  for (const Input& item : listed->one_or_more()) {
-    kinds.push_back(read_kind(item));
-    if (!applies(kinds.back())) item.refuse(item.text() + " applies to none of chaos.targets");
-  }
-  return kinds;
-}
-
-}  // namespace
 
 std::vector<Fault> read_faults(const Input& input, const Scenario& scenario) {
   const std::vector<Input> items = input.items();
@@ -175,7 +225,7 @@ Chaos read_chaos(const Input& input, const Scenario& scenario) {
   }
   chaos.kinds = read_chaos_kinds(input, chaos.targets);
   if (const auto every = input.find("every")) chaos.every = every->duration(1ms);
-  if (scenario.duration / chaos.every > limits::faults) {
+  if (!scenario.served && scenario.duration / chaos.every > limits::faults) {
     input.section("every").refuse(
         fmt::format("would draw more faults than the limit of {}", limits::faults));
   }

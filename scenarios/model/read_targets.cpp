@@ -53,17 +53,29 @@ std::optional<std::pair<std::int32_t, std::int32_t>> numbers_of(const Target& ta
   };
   const ClusterSpec& cluster = scenario.cluster;
   switch (target.kind) {
-    case TargetKind::broker: return std::pair(1, cluster.brokers);
+    case TargetKind::broker: return std::pair(1, cluster.all_brokers());
     case TargetKind::zookeeper: return std::pair(1, cluster.zookeepers);
     case TargetKind::leader:
     case TargetKind::follower:
     case TargetKind::followers: {
       const TopicSpec* topic = scenario.find_topic(target.name);
-      return topic ? std::optional(std::pair(0, topic->partitions - 1)) : std::nullopt;
+      return topic ? std::optional(std::pair(0, topic->all_partitions() - 1)) : std::nullopt;
     }
     case TargetKind::coordinator:
-    case TargetKind::consumer: return unnumbered(scenario.find_group(target.name) != nullptr);
+      return unnumbered(scenario.find_group(target.name) != nullptr ||
+                        (scenario.has_guests() && !target.name.empty()));
+    case TargetKind::client: return unnumbered(!target.name.empty());
+    case TargetKind::consumer:
+    case TargetKind::pipeline: {
+      const GroupSpec* group = scenario.find_group(target.name);
+      return unnumbered(group != nullptr && group->member().kind == target.kind);
+    }
+    case TargetKind::transaction_coordinator: {
+      const ProducerSpec* writer = scenario.find_writer(target.name);
+      return unnumbered(writer != nullptr && writer->transactional());
+    }
     case TargetKind::producer: return unnumbered(scenario.find_producer(target.name) != nullptr);
+    case TargetKind::process: return unnumbered(scenario.find_process(target.name) != nullptr);
     case TargetKind::rack: return unnumbered(std::ranges::count(cluster.racks, target.name) > 0);
     default: return unnumbered(true);
   }
@@ -74,12 +86,14 @@ std::vector<std::string> sample_targets(const Scenario& scenario, std::int32_t n
   std::vector<std::string_view> names = names_in(scenario.topics);
   for (const ProducerSpec& producer : scenario.producers) names.emplace_back(producer.name);
   for (const GroupSpec& group : scenario.groups) names.emplace_back(group.name);
+  for (const ProcessSpec& process : scenario.processes) names.emplace_back(process.name);
   names.insert(names.end(), scenario.cluster.racks.begin(), scenario.cluster.racks.end());
   // Each is looked up among the rest, and a refusal has to be quick.
   names.resize(std::min<std::size_t>(names.size(), 1000));
 
   std::vector<std::string> samples;
   for (const auto& kind : target_kinds) {
+    if (kind.value == TargetKind::client) continue;
     for (const std::string_view name : names) {
       Target target{kind.value, std::string(name)};
       const auto numbers = numbers_of(target, scenario);
@@ -94,7 +108,6 @@ std::vector<std::string> sample_targets(const Scenario& scenario, std::int32_t n
 
 Target read_target(const Input& input, const Scenario& scenario) {
   const std::string_view text = input.text();
-  input.refuse_planned(text.substr(0, text.find(':')), {"pipeline", "client"});
   const auto target = parse_target(text);
   const auto numbers = target ? numbers_of(*target, scenario) : std::nullopt;
   if (!numbers) {
@@ -125,7 +138,7 @@ Moment read_moment(const Input& input, const Scenario& scenario) {
   std::string_view name = partition;
   const auto index = take_number(name);
   const TopicSpec* topic = scenario.find_topic(name);
-  if (!index || topic == nullptr || *index >= topic->partitions) {
+  if (!index || topic == nullptr || *index >= topic->all_partitions()) {
     input.refuse("unknown partition " + quote(partition));
   }
   return {*kind, TopicPartition{topic->name, *index}};

@@ -8,16 +8,39 @@
 namespace faultline::scenario {
 namespace {
 
-std::string read_topic_name(const Input& topic) {
-  std::string name = checked_name(topic, topic.key());
-  if (!wire::is_legal_topic_name(name)) {
-    topic.refuse("a topic's name is made of ASCII letters, digits, '.', '_' and '-'");
+std::string checked_topic_name(const Input& where, const std::string& name) {
+  if (!wire::is_legal_topic_name(checked_name(where, name))) {
+    where.refuse("a topic's name is made of ASCII letters, digits, '.', '_' and '-'");
   }
-  if (name == offsets_topic) {
-    topic.refuse("the brokers create this topic; see the offsets.topic settings");
+  if (is_internal_topic(name)) {
+    where.refuse(fmt::format("the brokers create this topic; see the {} settings",
+                             name == offsets_topic ? "offsets.topic" : "transaction.state.log"));
   }
   return name;
 }
+
+std::string undotted(std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
+
+[[noreturn]] void refuse_collision(const Input& where, std::string_view other) {
+  where.refuse(fmt::format("collides with \"{}\": to Kafka, '.' and '_' are the same here", other));
+}
+
+/// Counts up partitions and replicas, and refuses the topic that takes them over a limit.
+struct Census {
+  std::int64_t partitions = 0;
+  std::int64_t replicas = 0;
+
+  void add(const Input& where, const TopicSpec& topic) {
+    partitions += topic.all_partitions();
+    replicas += std::int64_t{topic.all_partitions()} * topic.replication_factor;
+    if (partitions <= limits::partitions && replicas <= limits::replicas) return;
+    where.refuse(fmt::format("takes the topics over the limit of {} partitions or {} replicas",
+                             limits::partitions, limits::replicas));
+  }
+};
 
 std::vector<BrokerId> read_replicas(const Input& input, const ClusterSpec& cluster) {
   std::vector<BrokerId> replicas;
@@ -73,24 +96,26 @@ void read_layout(const Input& input, const ClusterSpec& cluster, TopicSpec& topi
   }
 }
 
-TopicSpec read_topic(const Input& input, const ClusterSpec& cluster) {
-  TopicSpec topic{.name = read_topic_name(input)};
-  input.allow_keys({"partitions", "replication_factor", "assignment", "config", "config_file"});
+}  // namespace
+
+TopicSpec read_topic(const Input& input, const Input& where_named, const std::string& name,
+                     const ClusterSpec& cluster) {
+  TopicSpec topic{.name = checked_topic_name(where_named, name)};
   read_layout(input, cluster, topic);
 
   const Config config(input, {SettingOwner::topic});
   topic.config = config.properties(SettingOwner::topic);
   topic.settings = config.accept(parse_topic_settings(topic.config, cluster.broker.topic_defaults));
-  warn_of_compaction(config, "cleanup.policy", topic.settings);
   if (topic.settings.min_insync_replicas > topic.replication_factor) {
     config.warn("min.insync.replicas",
                 fmt::format("{} is above the replication factor, so {} applies",
                             topic.settings.min_insync_replicas, topic.replication_factor));
   }
+  if (const auto header = input.find("id_header")) {
+    topic.id_header = checked_name(*header, header->text());
+  }
   return topic;
 }
-
-}  // namespace
 
 std::optional<std::string> size_problem(std::size_t partitions, std::size_t factor) {
   if (partitions <= wire::max_topic_partitions && partitions * factor <= wire::max_topic_replicas) {
@@ -100,33 +125,28 @@ std::optional<std::string> size_problem(std::size_t partitions, std::size_t fact
                      wire::max_topic_partitions, wire::max_topic_replicas);
 }
 
-void warn_of_compaction(const Config& config, std::string_view setting,
-                        const TopicSettings& settings) {
-  if (config.has(setting) && settings.cleanup_policy != CleanupPolicy::delete_only) {
-    config.warn(setting, "compaction is not modelled, so older records of a key stay in the log");
-  }
+void refuse_collisions(const Input& latest, const std::vector<TopicSpec>& topics) {
+  const auto first = std::ranges::find(topics, undotted(topics.back().name),
+                                       [](const TopicSpec& topic) { return undotted(topic.name); });
+  if (&*first != &topics.back()) refuse_collision(latest, first->name);
+}
+
+void limit_partitions(const Input& latest, const std::vector<TopicSpec>& topics) {
+  Census census;
+  for (const TopicSpec& topic : topics) census.add(latest, topic);
 }
 
 std::vector<TopicSpec> read_topics(const Input& input, const ClusterSpec& cluster) {
   std::vector<TopicSpec> topics;
-  std::int64_t partitions = 0;
-  std::int64_t replicas = 0;
+  Census census;
   std::map<std::string, std::string> by_undotted_name;
   for (const Input& member : input.members()) {
-    const TopicSpec& topic = topics.emplace_back(read_topic(member, cluster));
-    std::string undotted = topic.name;
-    std::ranges::replace(undotted, '.', '_');
-    if (const auto [other, added] = by_undotted_name.try_emplace(undotted, topic.name); !added) {
-      member.refuse(fmt::format("collides with \"{}\": to Kafka, '.' and '_' are the same here",
-                                other->second));
-    }
-    partitions += topic.partitions;
-    replicas += std::int64_t{topic.partitions} * topic.replication_factor;
-    if (partitions > limits::partitions || replicas > limits::replicas) {
-      member.section("partitions")
-          .refuse(fmt::format("takes the topics over the limit of {} partitions or {} replicas",
-                              limits::partitions, limits::replicas));
-    }
+    member.allow_keys(
+        {"partitions", "replication_factor", "assignment", "id_header", "config", "config_file"});
+    const TopicSpec& topic = topics.emplace_back(read_topic(member, member, member.key(), cluster));
+    const auto [other, added] = by_undotted_name.try_emplace(undotted(topic.name), topic.name);
+    if (!added) refuse_collision(member, other->second);
+    census.add(member.section("partitions"), topic);
   }
   if (topics.empty()) input.refuse("a scenario needs at least one topic");
   return topics;

@@ -24,7 +24,7 @@ std::optional<Stamp> read_stamp(const JsonNode& document, const Input& input) {
 }
 
 std::uint64_t checksum_of(JsonNode document) {
-  for (const char* key : {"name", "description", "version", "trace_hash", "checksum"}) {
+  for (const char* key : {"$schema", "name", "description", "version", "trace_hash", "checksum"}) {
     document.erase(key);
   }
   return Random(0).stream(format_json(document))();

@@ -33,4 +33,9 @@ Result<std::string, LoadError> read_text_file(const std::string& path) {
   return text;
 }
 
+std::string beside(const std::string& scenario_path, const std::string& path) {
+  if (path.starts_with('/')) return path;
+  return scenario_path.substr(0, scenario_path.rfind('/') + 1) + path;
+}
+
 }  // namespace faultline::scenario

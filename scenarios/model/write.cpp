@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "scenarios/model/replies.hpp"
 #include "scenarios/model/units.hpp"
 
 namespace faultline::scenario {
@@ -15,14 +16,18 @@ constexpr std::size_t line_width = 100;
 // clang-format off
 /// One order serves every object of the format. Keys that are not here follow, alphabetically.
 constexpr std::string_view key_order[] = {
+    "$schema",
     "name", "description", "version", "trace_hash", "checksum", "defect", "seed", "duration",
-    "settle", "cluster", "brokers", "zookeepers", "racks", "behaves_like", "disk", "network",
-    "topic", "topics", "producers", "groups", "admin", "faults", "chaos", "expect",
-    "partitions", "replication_factor", "assignment",
-    "count", "consumers", "rate", "size", "keys", "compressibility", "process_time", "start",
-    "stop", "restart_every", "rack", "defaults",
-    "at", "on", "within", "after", "kind", "point", "target", "from", "one_way", "by",
-    "probability", "latency", "for",
+    "settle", "at", "on", "within", "after", "kind", "point", "api", "error",
+    "target", "from", "to",
+    "cluster", "brokers", "zookeepers", "racks", "behaves_like", "disk", "network",
+    "topic", "topics", "producers", "groups", "pipelines", "processes", "checks",
+    "admin", "operations", "faults",
+    "chaos", "expect", "partition", "partitions", "replication_factor", "assignment",
+    "count", "consumers", "workers", "exactly_once", "rate", "over", "arrivals", "size", "min",
+    "max", "weight", "keys", "key_skew", "tombstones",
+    "compressibility", "process_time", "commit_every", "aborts", "start", "stop", "restart_every",
+    "rack", "defaults", "one_way", "by", "probability", "latency", "for",
     "preset", "kinds", "targets", "every", "max_down"};
 // clang-format on
 
@@ -30,16 +35,12 @@ bool is_container(const JsonNode& node) {
   return node.type == JsonNode::Type::list || node.type == JsonNode::Type::object;
 }
 
-/// Whether the keys of `object` are the user's own, not words of the format.
-bool holds_names(const JsonNode& object) {
-  return object.key == "topics" || object.key == "producers" || object.key == "groups";
-}
-
 std::vector<const JsonNode*> in_reading_order(const JsonNode& container) {
   std::multimap<const std::string_view*, const JsonNode*> ranked;
   for (const JsonNode& child : container.children) {
-    ranked.emplace(holds_names(container) ? key_order : std::ranges::find(key_order, child.key),
-                   &child);
+    ranked.emplace(
+        holds_named_parts(container.key) ? key_order : std::ranges::find(key_order, child.key),
+        &child);
   }
   std::vector<const JsonNode*> children;
   for (const auto& [rank, child] : ranked) children.push_back(child);
@@ -50,24 +51,11 @@ std::string label_of(const JsonNode& container, const JsonNode& child) {
   return container.type == JsonNode::Type::object ? string_literal(child.key) + ": " : "";
 }
 
-std::string on_one_line(const JsonNode& node) {
-  if (node.type == JsonNode::Type::null) return "null";
-  if (node.type == JsonNode::Type::string) return string_literal(node.text);
-  if (!is_container(node)) return node.text;
-  std::string items;
-  for (const JsonNode* child : in_reading_order(node)) {
-    if (!items.empty()) items += ", ";
-    items += label_of(node, *child) + on_one_line(*child);
-  }
-  if (node.type == JsonNode::Type::list) return "[" + items + "]";
-  return items.empty() ? "{}" : "{ " + items + " }";
-}
-
 /// `column` is where the value starts on its line.
 std::string laid_out(const JsonNode& node, std::size_t depth, std::size_t column) {
   std::string line = on_one_line(node);
-  const bool is_fault_list = depth == 1 && node.key == "faults";
-  const bool fits = depth > 0 && !is_fault_list && column + line.size() < line_width;
+  const bool is_timeline = depth == 1 && (node.key == "faults" || node.key == "operations");
+  const bool fits = depth > 0 && !is_timeline && column + line.size() < line_width;
   if (fits || node.children.empty()) return line;
 
   const std::string indent(2 * depth, ' ');
@@ -76,7 +64,7 @@ std::string laid_out(const JsonNode& node, std::size_t depth, std::size_t column
     const std::string lead = indent + "  " + label_of(node, *child);
     if (!lines.empty()) lines += ",\n";
     lines += lead;
-    lines += is_fault_list ? on_one_line(*child) : laid_out(*child, depth + 1, lead.size());
+    lines += is_timeline ? on_one_line(*child) : laid_out(*child, depth + 1, lead.size());
   }
   return fmt::format("{}\n{}\n{}{}", line.front(), lines, indent, line.back());
 }
@@ -101,6 +89,12 @@ void put_fault_values(JsonNode& object, const Fault& fault) {
       object.set("point", json_string(fault.point));
       object.set("probability", json_number(fault.probability));
       return object.set("latency", json_duration(fault.latency));
+    case FaultKind::error_response:
+      object.set("error", json_string(wire::name(fault.error)));
+      [[fallthrough]];
+    case FaultKind::drop_response:
+      if (fault.count) object.set("count", json_integer(*fault.count));
+      return object.set("api", json_string(std::string(name_in(tappable_apis, fault.api))));
     default: return;
   }
 }
@@ -142,6 +136,19 @@ JsonNode to_json(const std::vector<Fault>& faults) {
   JsonNode list{.type = JsonNode::Type::list};
   for (const Fault& fault : faults) list.children.push_back(to_json(fault));
   return list;
+}
+
+std::string on_one_line(const JsonNode& node) {
+  if (node.type == JsonNode::Type::null) return "null";
+  if (node.type == JsonNode::Type::string) return string_literal(node.text);
+  if (!is_container(node)) return node.text;
+  std::string items;
+  for (const JsonNode* child : in_reading_order(node)) {
+    if (!items.empty()) items += ", ";
+    items += label_of(node, *child) + on_one_line(*child);
+  }
+  if (node.type == JsonNode::Type::list) return "[" + items + "]";
+  return items.empty() ? "{}" : "{ " + items + " }";
 }
 
 std::string format_json(const JsonNode& document) { return laid_out(document, 0, 0) + '\n'; }

@@ -23,8 +23,10 @@ JsonNode json_duration(Duration duration);
 JsonNode to_json(const Fault& fault);
 JsonNode to_json(const std::vector<Fault>& faults);
 
-/// With keys in the order that the manual gives them, a line for each fault, and a final newline.
-/// parse_json reads it back as `document`.
+/// With keys in the order that the manual gives them, a line for each fault and operation, and a
+/// final newline. parse_json reads it back as `document`.
 std::string format_json(const JsonNode& document);
+/// In the same order, without any newline.
+std::string on_one_line(const JsonNode& node);
 
 }  // namespace faultline::scenario

@@ -10,12 +10,15 @@
 
 namespace faultline::scenario {
 
-/// One life of one instance of a scenario's producer or group.
+/// One life of one instance of a scenario's producer, group or pipeline.
 struct Launch {
   /// Both count from 1: the history calls the second life of the first instance "app-1.2".
   std::int32_t instance = 1;
   std::int32_t life = 1;
   std::vector<Endpoint> bootstrap_servers;
+  std::string rack;
+  /// Then there are no leaders to learn of before time 0.
+  bool writes_to_late_topic = false;
   /// Optional. Runs once, on the application's loop, when it has become ready().
   std::function<void()> on_ready;
 
@@ -32,6 +35,7 @@ struct Launch {
   Settings complete(Settings settings, std::string_view of) const {
     settings.bootstrap_servers = bootstrap_servers;
     if (settings.client_id.empty()) settings.client_id = instance_name(of);
+    if (settings.client_rack.empty()) settings.client_rack = rack;
     return settings;
   }
 };
@@ -41,7 +45,7 @@ struct Launch {
 /// stop() closes it as a careful application would, and then exits the process: a producer offers
 /// no more and flushes, and a consumer commits what it has processed and leaves its group. That is
 /// also how a runner carries out `restart_every`. An application whose client fails for good, such
-/// as a static member that was fenced, exits with ExitStatus::failed.
+/// as a static member or a transactional producer that was fenced, exits with ExitStatus::failed.
 ///
 /// Call go(), stop() and set_stalled() on the application's own loop. The getters are safe from
 /// anywhere.
@@ -65,7 +69,8 @@ class Application : public Service {
 };
 
 /// `spec` and `history` outlive the application. A producer offers records until its `stop` or
-/// `duration`, whichever is first, and then works off those that were due by then.
+/// `duration`, whichever is first, and then works off those that were due by then. A consumer whose
+/// group has an `output` is a pipeline's worker.
 std::unique_ptr<Application> start_producer(Runtime& runtime, const ProducerSpec& spec,
                                             Duration duration, Launch launch, History& history);
 std::unique_ptr<Application> start_consumer(Runtime& runtime, const GroupSpec& spec, Launch launch,

@@ -4,6 +4,7 @@
 
 #include "core/client/consumer/consumer.hpp"
 #include "scenarios/workload/application.hpp"
+#include "scenarios/workload/forwarder.hpp"
 #include "scenarios/workload/lag_monitor.hpp"
 
 namespace faultline::scenario {
@@ -23,7 +24,7 @@ ConsumerSettings member_settings(const GroupSpec& spec, const Launch& launch) {
   return settings;
 }
 
-/// The application never seeks.
+/// A seek to either end of the log is all that is left out, and the application makes none.
 std::optional<PositionSource> source_of(client::PositionCause cause) {
   switch (cause) {
     case client::PositionCause::committed: return PositionSource::committed;
@@ -42,6 +43,7 @@ bool passes(const client::ConsumerError& error) {
 }
 
 /// Polls, spends `process_time` on each record, commits unless that is automatic, and polls again.
+/// A pipeline's worker leaves the records to its forwarder.
 class ConsumerApplication final : public Application, private client::ConsumerListener {
  public:
   ConsumerApplication(Runtime& runtime, const GroupSpec& spec, Launch launch, History& history)
@@ -51,6 +53,10 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
         history_(history),
         life_(history.consumer_started(spec.name, launch_.life_name(spec.name))),
         consumer_(runtime, member_settings(spec, launch_), *this) {
+    if (spec.output) {
+      forwarder_.emplace(runtime, spec, launch_, history, life_, consumer_,
+                         [this] { announce_if_ready(); });
+    }
     if (spec.start == Duration::zero()) {
       subscribe();
     } else {
@@ -59,7 +65,10 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
   }
   ~ConsumerApplication() override { history_.consumer_ended(life_); }
 
-  bool ready() const override { return !subscribed_ || (assigned_ && unpositioned_.empty()); }
+  bool ready() const override {
+    if (forwarder_ && !forwarder_->ready()) return false;
+    return !subscribed_ || (assigned_ && unpositioned_.empty());
+  }
   bool idle() const override { return !busy_; }
 
   void go(Duration elapsed) override {
@@ -106,6 +115,12 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
         history_.polled(life_, partition, record.offset, content_of(record));
       }
       count += std::ssize(records);
+    }
+    if (count > 0 && forwarder_) {
+      return forwarder_->forward(polled, [this](bool to_commit) {
+        uncommitted_ |= to_commit;
+        commit();
+      });
     }
     if (count > 0 && !spec_.settings.enable_auto_commit) uncommitted_ = true;
     if (spec_.process_time == Duration::zero()) return commit();
@@ -163,6 +178,10 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
     announce_if_ready();
   }
 
+  void on_passed(const TopicPartition& partition, Offset position) override {
+    history_.passed(life_, partition, position);
+  }
+
   void on_commit_sent(std::span<const client::PartitionPosition> offsets) override {
     for (const auto& [partition, position] : offsets) {
       latest_commits_[partition] = history_.commit_attempted(life_, partition, position.offset);
@@ -190,6 +209,7 @@ class ConsumerApplication final : public Application, private client::ConsumerLi
   std::map<TopicPartition, CommitId> latest_commits_;
 
   client::Consumer consumer_;
+  std::optional<Forwarder> forwarder_;
   std::optional<LagMonitor> lag_monitor_;
   /// Whatever the application waits for.
   Handle step_;

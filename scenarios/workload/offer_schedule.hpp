@@ -3,7 +3,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "scenarios/model/scenario.hpp"
+#include "core/runtime/random.hpp"
+#include "scenarios/model/rate_curve.hpp"
 
 namespace faultline::scenario {
 
@@ -13,28 +14,31 @@ class OfferSchedule {
  public:
   /// The life begins at `now`, which is `elapsed` after time 0.
   OfferSchedule(const ProducerSpec& spec, std::int32_t instance, Duration duration, Instant now,
-                Duration elapsed);
+                Duration elapsed, Random random);
 
   /// None once all have been offered. Without a rate, a record is due whenever it is asked for.
   std::optional<Instant> next_due(Instant now) const;
-  void advance() { ++offered_; }
+  void advance();
 
  private:
-  /// Active time is a clock that reads zero at the producer's start, and stands still while the
-  /// producer is idle.
-  Duration active_time_at(Instant time) const { return spells_.active_within(time - start_); }
+  /// See RateCurve.
+  Duration active_time_at(Instant time) const { return spec_.spells.active_within(time - start_); }
   Instant time_of(Duration active_time) const;
+  /// In active time, for a producer with a rate.
+  double nanoseconds_after_begin(double records) const;
 
-  std::optional<double> records_per_s_;
-  Spells spells_;
+  const ProducerSpec& spec_;
+  /// Only for a rate that varies.
+  std::optional<RateCurve> curve_;
+  Random random_;
   Instant start_;
   /// In active time.
   Duration begin_;
   Duration end_;
-  /// The share of an interval by which this instance trails the first, so that they do not march
-  /// in step.
+  /// The next record is due once the rate has brought `offered_ + phase_` records. The phase keeps
+  /// the instances from marching in step.
   double phase_;
-  std::int64_t offered_ = 0;
+  double offered_ = 0;
 };
 
 }  // namespace faultline::scenario

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "core/client/producer/producer.hpp"
-#include "scenarios/workload/application.hpp"
+#include "scenarios/workload/draws.hpp"
 #include "scenarios/workload/offer_schedule.hpp"
+#include "scenarios/workload/transactor.hpp"
 
 namespace faultline::scenario {
 namespace {
@@ -14,7 +14,8 @@ constexpr Duration shortest_sleep = 50us;
 /// So that a producer without a rate does not spin on records that fail at once.
 constexpr Duration pause_after_failure = 100ms;
 
-class ProducerApplication final : public Application, private client::ProducerListener {
+/// Offers each record when it is due. A transactional one falls behind while a transaction ends.
+class ProducerApplication final : public Application {
  public:
   ProducerApplication(Runtime& runtime, const ProducerSpec& spec, Duration duration, Launch launch,
                       History& history)
@@ -23,50 +24,64 @@ class ProducerApplication final : public Application, private client::ProducerLi
         duration_(duration),
         launch_(std::move(launch)),
         history_(history),
-        life_(history.producer_started(spec.name, launch_.life_name(spec.name))),
-        producer_(runtime, launch_.complete(spec.settings, spec.name), *this),
+        writer_(runtime, spec, launch_, history, [this] { on_progress(); }),
         timer_(runtime.clock(), [this] { work(); }),
-        value_(spec.size) {
-    producer_.prepare(spec.topic);
+        commit_timer_(runtime.clock(), [this] { end_transaction(); }) {
+    if (spec.key_skew > 0) skewed_keys_.emplace(spec.keys, spec.key_skew);
+    if (!spec.transactional()) return;
+    transactor_.emplace(runtime, writer_, history, [this] {
+      on_progress();
+      work();
+    });
   }
-  ~ProducerApplication() override { history_.producer_ended(life_); }
 
   bool ready() const override { return ready_; }
-  bool idle() const override { return exhausted_ && undecided_ == 0; }
+  bool idle() const override {
+    return exhausted_ && !writer_.has_open_records() && (!transactor_ || transactor_->can_begin());
+  }
 
   void go(Duration elapsed) override {
-    if (schedule_ || exhausted_) return;
-    schedule_.emplace(spec_, launch_.instance, duration_, runtime_.clock().now(), elapsed);
+    if (schedule_ || stopping_) return;
+    schedule_.emplace(spec_, launch_.instance, duration_, runtime_.clock().now(), elapsed,
+                      runtime_.random().stream("arrivals"));
     work();
   }
 
   void stop() override {
-    if (closing_.pending()) return;
+    if (std::exchange(stopping_, true)) return;
     exhausted_ = true;
-    timer_.stop();
-    if (offer_) drop_offer("the producer was closed");
-    closing_ = producer_.close(spec_.settings.delivery_timeout,
-                               [this] { runtime_.exit(ExitStatus::clean, "closed"); });
+    writer_.stop_waiting();
+    const Duration patience = spec_.settings.delivery_timeout;
+    if (!transactor_) {
+      closing_ = writer_.producer().close(patience, [this] { exit(); });
+    } else if (transactor_->initializing() || transactor_->can_begin()) {
+      exit();
+    } else {
+      closing_ = runtime_.clock().after(patience, [this] { exit(); });
+      end_transaction();
+    }
   }
 
  private:
-  /// The one record that the history knows of and the producer has not yet taken.
-  struct Offer {
-    RecordId id;
-    KeyNumber key;
-    Instant due;
-  };
-
   void work() {
+    if (!schedule_ || stopping_) return;
     for (int offers = 0; offers < most_offers_in_a_turn; ++offers) {
-      if (!offer_ && !draw_offer()) return;
-      if (!hand_over()) return;
+      blocked_ = writer_.waiting();
+      if (blocked_ || !may_write() || !offer_next()) return;
     }
     timer_.start(Duration::zero());
   }
 
-  /// False if no record is due yet.
-  bool draw_offer() {
+  bool may_write() {
+    if (!transactor_ || transactor_->can_begin()) return true;
+    if (transactor_->open() && (!commit_timer_.running() || transactor_->spoiled())) {
+      end_transaction();
+    }
+    return transactor_->open();
+  }
+
+  /// False if the application has to wait.
+  bool offer_next() {
     const Instant now = runtime_.clock().now();
     const auto due = schedule_->next_due(now);
     exhausted_ = !due;
@@ -75,95 +90,57 @@ class ProducerApplication final : public Application, private client::ProducerLi
       timer_.start_at(std::max(*due, now + shortest_sleep));
       return false;
     }
+    if (transactor_ && !transactor_->open()) {
+      if (!transactor_->begin()) return false;
+      commit_timer_.start(spec_.commit_every);
+    }
     schedule_->advance();
-    KeyNumber key;
-    if (spec_.keys > 0) key.value = static_cast<std::int32_t>(runtime_.random().below(spec_.keys));
-    offer_ = {history_.sent(life_, key, now - *due), key, *due};
-    ++undecided_;
-    write_value(offer_->id, {value_.size(), spec_.compressibility}, value_.data());
-    return true;
+    const KeyNumber key = draw_key();
+    const RecordId id = history_.sent(writer_.life(), key, now - *due);
+    if (writer_.write(id, key, *due) || spec_.records_per_s) return true;
+    timer_.start(pause_after_failure);
+    return false;
   }
 
-  /// False if the application has to wait.
-  bool hand_over() {
-    const auto admission = send_offer();
-    if (!admission) return fail_offer(wire::name(admission.error()));
-    if (*admission == client::Admission::accepted) {
-      offer_.reset();
-      return true;
-    }
-    // Counting from when the record was due, as if each had a thread, bounds the backlog.
-    const Instant deadline = offer_->due + spec_.settings.max_block;
-    if (runtime_.clock().now() < deadline) {
-      timer_.start_at(deadline);
-      return false;
-    }
-    return fail_offer(*admission == client::Admission::buffer_full
-                          ? "buffer.memory was full for max.block.ms"
-                          : "no metadata within max.block.ms");
+  KeyNumber draw_key() {
+    if (spec_.keys == 0) return {};
+    if (skewed_keys_) return KeyNumber((*skewed_keys_)(runtime_.random()));
+    return KeyNumber(static_cast<std::int32_t>(runtime_.random().below(spec_.keys)));
   }
 
-  Result<client::Admission, wire::ErrorCode> send_offer() {
-    const auto id = encode_id(offer_->id);
-    const wire::RecordHeader header{id_header, id};
-    const std::string key = offer_->key.valid() ? key_text(offer_->key) : std::string();
-    return producer_.send({.topic = spec_.topic,
-                           .key = key.empty() ? std::nullopt : std::optional(as_bytes(key)),
-                           .value = value_,
-                           .headers = {&header, 1},
-                           .token = offer_->id.value});
+  void end_transaction() {
+    if (!transactor_->open() || writer_.waiting()) return;
+    const auto go_on = [this](bool /*committed*/) { stopping_ ? exit() : work(); };
+    const bool aborts = spec_.aborts > 0 && runtime_.random().chance(spec_.aborts);
+    aborts ? transactor_->abort_on_purpose(go_on) : transactor_->commit(go_on);
   }
 
-  /// False if the application has to wait.
-  bool fail_offer(std::string_view error) {
-    drop_offer(error);
-    if (!spec_.records_per_s) timer_.start(pause_after_failure);
-    return spec_.records_per_s.has_value();
-  }
-
-  void drop_offer(std::string_view error) {
-    history_.failed(std::exchange(offer_, std::nullopt)->id, -1, error);
-    --undecided_;
-  }
-
-  void on_delivery(const client::Delivery& delivery) override {
-    const std::int32_t partition = delivery.partition.partition;
-    undecided_ -= delivery.records.size();
-    if (delivery.error != wire::ErrorCode::none) {
-      const std::string error = wire::name(delivery.error);
-      for (const auto token : delivery.records) history_.failed(RecordId(token), partition, error);
-      return;
-    }
-    Offset offset = delivery.base_offset;
-    for (const auto token : delivery.records) {
-      history_.acknowledged(RecordId(token), partition, offset);
-      if (offset.valid()) offset = offset.next();
-    }
-  }
-
-  void on_progress() override {
-    if (offer_) work();
-    if (ready_ || !producer_.ready()) return;
+  void on_progress() {
+    if (blocked_) work();
+    if (ready_ || !writer_.prepared() || (transactor_ && transactor_->initializing())) return;
     ready_ = true;
     if (launch_.on_ready) launch_.on_ready();
   }
+
+  void exit() { runtime_.exit(ExitStatus::clean, "closed"); }
 
   Runtime& runtime_;
   const ProducerSpec& spec_;
   Duration duration_;
   Launch launch_;
   History& history_;
-  ProducerLife life_;
-  client::Producer producer_;
+  RecordWriter writer_;
+  std::optional<Transactor> transactor_;
 
   std::optional<OfferSchedule> schedule_;
+  std::optional<Zipf> skewed_keys_;
   Timer timer_;
-  std::optional<Offer> offer_;
-  /// The offer's value.
-  std::vector<std::uint8_t> value_;
-  std::size_t undecided_ = 0;
+  Timer commit_timer_;
   bool ready_ = false;
+  /// It last stopped working because the writer was waiting.
+  bool blocked_ = false;
   bool exhausted_ = false;
+  bool stopping_ = false;
   Handle closing_;
 };
 

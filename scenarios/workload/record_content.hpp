@@ -9,6 +9,7 @@
 #include "core/runtime/bytes.hpp"
 #include "core/runtime/ids.hpp"
 #include "core/wire/record_reader.hpp"
+#include "scenarios/model/scenario.hpp"
 
 /// What a workload's record holds. All of it follows from the record's id and key number, so a
 /// check can verify every byte without keeping any.
@@ -30,13 +31,13 @@ RecordId decode_id(ByteView header);
 /// "k3" for key number 3.
 std::string key_text(KeyNumber key);
 
-struct ValueShape {
-  std::size_t size = 0;
-  /// The share of the value, from 0 to 1, that a compressor can remove.
-  double compressibility = 0;
-};
+/// None unless `key` is the result of key_text.
+KeyNumber key_number(std::optional<ByteView> key);
 
-/// Fills the `shape.size` bytes at `value`.
+bool is_tombstone(RecordId id, ValueShape shape);
+/// Of the value that the record has unless it is a tombstone. It is at most `shape.size`.
+std::size_t value_size(RecordId id, ValueShape shape);
+/// Fills the value_size() bytes at `value`.
 void write_value(RecordId id, ValueShape shape, std::uint8_t* value);
 Bytes make_value(RecordId id, ValueShape shape);
 bool is_value_of(RecordId id, ValueShape shape, ByteView value);
@@ -47,6 +48,7 @@ struct RecordContent {
   RecordId id;
   std::optional<ByteView> key;
   ByteView value;
+  bool tombstone = false;
 };
 
 RecordContent content_of(const wire::Record& record);

@@ -7,11 +7,29 @@
 
 namespace faultline::sim {
 
-/// The queues of a drive. Each call books an operation that is issued at `at`, and says when it
-/// will be done.
+/// What a drive has been given to do.
+struct DriveQueues {
+  Time transfers_end = Time::min();
+  Time flush_starts = Time::min();
+  Time flush_ends = Time::min();
+  /// How long it has had something under way, by `busy_until`.
+  Duration busy{};
+  Time busy_until{};
+
+  void occupy(Time from, Time to) {
+    busy += std::max(to, busy_until) - std::max(from, busy_until);
+    busy_until = std::max(to, busy_until);
+  }
+};
+
+/// A drive as one machine uses it. Each call books an operation that is issued at `at`, and says
+/// when it will be done.
 class Device {
  public:
-  explicit Device(const DiskProfile& profile) : profile_(profile) {}
+  /// With `shared` it is the host's drive, at which other machines queue too.
+  Device(const DiskProfile& profile, DriveQueues* shared)
+      : profile_(profile), queues_(shared != nullptr ? *shared : own_queues_) {}
+  Device(const Device&) = delete;
 
   Time read(Time at, std::uint64_t bytes) { return transfer(at, bytes) + added_latency; }
 
@@ -19,11 +37,12 @@ class Device {
   /// waiting for it, as a journal commit does. So writes are done in the order they were booked.
   Time write_durably(Time at, std::uint64_t bytes) {
     const Time written = transfer(at, bytes);
-    if (written > flush_starts_) {
-      flush_starts_ = std::max(written, flush_ends_);
-      flush_ends_ = flush_starts_ + profile_.sync_latency + added_latency;
+    if (written > queues_.flush_starts) {
+      queues_.flush_starts = std::max(written, queues_.flush_ends);
+      queues_.flush_ends = queues_.flush_starts + profile_.sync_latency + added_latency;
+      queues_.occupy(queues_.flush_starts, queues_.flush_ends);
     }
-    return flush_ends_;
+    return queues_.flush_ends;
   }
 
   /// How long the drive takes over `bytes` more of a long write.
@@ -31,22 +50,29 @@ class Device {
     return transfer_time(bytes, profile_.bandwidth) + added_latency;
   }
 
-  void drop_queues() { busy_until_ = flush_starts_ = flush_ends_ = Time::min(); }
+  Duration busy_by(Time now) const {
+    return queues_.busy - (std::max(queues_.busy_until, now) - now);
+  }
+
+  /// The machine has lost power, which a shared drive outlasts.
+  void drop_queues(Time now) { own_queues_ = {.busy = busy_by(now), .busy_until = now}; }
 
   /// What slow-disk faults add to each operation.
   Duration added_latency{};
 
  private:
   Time transfer(Time at, std::uint64_t bytes) {
-    busy_until_ = std::max(busy_until_, at);
-    if (bytes > 0) busy_until_ += profile_.seek_latency + transfer_time(bytes, profile_.bandwidth);
-    return busy_until_;
+    const Time start = std::max(queues_.transfers_end, at);
+    queues_.transfers_end = start;
+    if (bytes == 0) return start;
+    queues_.transfers_end += profile_.seek_latency + transfer_time(bytes, profile_.bandwidth);
+    queues_.occupy(start, queues_.transfers_end);
+    return queues_.transfers_end;
   }
 
   DiskProfile profile_;
-  Time busy_until_ = Time::min();
-  Time flush_starts_ = Time::min();
-  Time flush_ends_ = Time::min();
+  DriveQueues own_queues_;
+  DriveQueues& queues_;
 };
 
 }  // namespace faultline::sim

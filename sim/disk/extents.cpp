@@ -55,7 +55,12 @@ Bytes Extents::pack(const Bytes& piece) {
 }
 
 auto Extents::extent_at(std::uint64_t position) const -> std::vector<Extent>::const_iterator {
-  return std::partition_point(extents_.begin(), extents_.end(),
+  // Readers mostly follow the end of a file, so the search widens from there.
+  std::size_t reach = 2;
+  while (reach < extents_.size() && extents_[extents_.size() - reach].end > position) reach *= 8;
+  const auto skipped =
+      static_cast<std::ptrdiff_t>(extents_.size() - std::min(reach, extents_.size()));
+  return std::partition_point(extents_.begin() + skipped, extents_.end(),
                               [&](const Extent& extent) { return extent.end <= position; });
 }
 

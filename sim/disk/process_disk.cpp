@@ -1,7 +1,6 @@
 #include "sim/disk/process_disk.hpp"
 
 #include "core/runtime/assert.hpp"
-#include "sim/costs.hpp"
 
 namespace faultline::sim {
 
@@ -103,7 +102,8 @@ Handle ProcessDisk::sync_directory(const std::string& path, Callback<std::error_
 
 std::error_code ProcessDisk::begin_call(std::size_t bytes) {
   if (loop_.fenced()) return std::make_error_code(std::errc::operation_canceled);
-  loop_.spend(system_call_cost(bytes));
+  loop_.spend(Cost::file_call);
+  loop_.spend(Cost::file_byte, bytes);
   return {};
 }
 
@@ -113,9 +113,10 @@ std::error_code ProcessDisk::begin_change(std::size_t bytes) {
 }
 
 std::error_code ProcessDisk::begin_sync() {
-  const std::error_code error = begin_change();
-  if (!error && on_sync_) on_sync_();
-  return error;
+  if (const auto error = begin_change()) return error;
+  loop_.spend(Cost::sync);
+  if (on_sync_) on_sync_();
+  return {};
 }
 
 }  // namespace faultline::sim

@@ -32,12 +32,12 @@ Volume::Done answer_on(Loop& loop, const Scheduler& scheduler, Volume::Done done
 
 }  // namespace
 
-Volume::Volume(Scheduler& scheduler, const DiskProfile& profile, Random random)
+Volume::Volume(Scheduler& scheduler, const DiskProfile& profile, DriveQueues* shared, Random random)
     : scheduler_(scheduler),
       profile_(profile),
       random_(random),
       root_(new_directory()),
-      device_(profile),
+      device_(profile, shared),
       cache_(profile.cache_size),
       write_back_(scheduler, [this] { write_back(); }),
       completions_(scheduler, "a disk") {}
@@ -132,6 +132,7 @@ std::error_code Volume::append(Loop& loop, Inode& file, Payload data) {
   file.append(data, loop.time());
   cache_.admit(file, file.size() - data.size(), data.size());
   if (file.linked) used_bytes_ += data.size();
+  bytes_appended_ += data.size();
   unflushed_bytes_ += data.size();
   write_back_later();
   if (unflushed_bytes_ > profile_.cache_size / write_back_one_in) write_back();
@@ -178,7 +179,7 @@ void Volume::sync(Loop& loop, const FileRef& file, Done done) {
 void Volume::lose_power() {
   completions_.clear();
   write_back_.disarm();
-  device_.drop_queues();
+  device_.drop_queues(scheduler_.now());
   cache_.clear();
   used_bytes_ = unflushed_bytes_ = flushing_bytes_ = 0;
   root_.walk([&](const Node& node) {

@@ -18,7 +18,7 @@ class Volume {
   using Done = Callback<std::error_code>;
   using FileRef = std::shared_ptr<Inode>;
 
-  Volume(Scheduler& scheduler, const DiskProfile& profile, Random random);
+  Volume(Scheduler& scheduler, const DiskProfile& profile, DriveQueues* shared, Random random);
 
   Node find(std::string_view path) const { return root_.find(path); }
   Result<std::vector<std::string>> list(std::string_view directory) const;
@@ -37,6 +37,9 @@ class Volume {
   void prefetch(Loop& loop, const FileRef& file, std::uint64_t position, std::size_t size,
                 Done done);
   void sync(Loop& loop, const FileRef& file, Done done);
+
+  Duration drive_busy() const { return device_.busy_by(scheduler_.now()); }
+  std::uint64_t bytes_appended() const { return bytes_appended_; }
 
   void lose_power();
   void wipe();
@@ -67,6 +70,7 @@ class Volume {
   Device device_;
   PageCache cache_;
   std::uint64_t used_bytes_ = 0;
+  std::uint64_t bytes_appended_ = 0;
   /// Dirty bytes that wait for a flush, and those that the device is writing.
   std::uint64_t unflushed_bytes_ = 0;
   std::uint64_t flushing_bytes_ = 0;

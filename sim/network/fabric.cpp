@@ -3,7 +3,6 @@
 #include <set>
 
 #include "core/runtime/assert.hpp"
-#include "sim/costs.hpp"
 
 namespace faultline::sim {
 namespace {
@@ -46,7 +45,9 @@ Link& Fabric::link(Host& from, Host& to) {
   return links_.try_emplace({from.name, to.name}, from, to, profile_, stream).first->second;
 }
 
-std::unique_ptr<Connection> Fabric::connect(Host& from, Loop& loop, const Endpoint& peer) {
+std::unique_ptr<Connection> Fabric::connect(Host& from, Loop& loop, const Endpoint& wanted) {
+  const auto forwarded = forwards_.find(wanted);
+  const Endpoint& peer = forwarded == forwards_.end() ? wanted : forwarded->second;
   const bool local = peer.host == "localhost" || peer.host == "127.0.0.1";
   const auto named = hosts_.find(local ? from.name : peer.host);
   const bool reachable = named != hosts_.end() && !loop.fenced();
@@ -55,7 +56,7 @@ std::unique_ptr<Connection> Fabric::connect(Host& from, Loop& loop, const Endpoi
   Link& back = link(to, from);
   const std::uint64_t id = connections_made_++;
   Socket& client = connections_.try_emplace(id, *this, id, there, back).first->second.client;
-  loop.spend(system_call_cost());
+  loop.spend(Cost::send);
   return reachable ? client.connect(loop, peer.port) : client.fail_to_connect(loop);
 }
 
@@ -100,6 +101,21 @@ std::size_t Fabric::reset_connections(const std::vector<Link*>& links) {
     ++count;
   }
   return count;
+}
+
+std::uint64_t Fabric::bytes_sent() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [ends, path] : links_) bytes += path.bytes_sent();
+  return bytes;
+}
+
+std::uint64_t Fabric::cross_rack_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& [ends, path] : links_) {
+    const bool both_in_racks = !path.from.rack.empty() && !path.to.rack.empty();
+    if (both_in_racks && path.from.rack != path.to.rack) bytes += path.bytes_sent();
+  }
+  return bytes;
 }
 
 void Fabric::reap_later(std::uint64_t connection) {

@@ -17,7 +17,9 @@ class Fabric {
   Host& add_host(const std::string& name, std::string rack);
   Link& link(Host& from, Host& to);
 
-  std::unique_ptr<Connection> connect(Host& from, Loop& loop, const Endpoint& peer);
+  void forward(const Endpoint& alias, const Endpoint& target) { forwards_[alias] = target; }
+
+  std::unique_ptr<Connection> connect(Host& from, Loop& loop, const Endpoint& wanted);
   Result<std::unique_ptr<Listener>> listen(Host& host, Loop& loop, std::uint16_t port,
                                            Network::Acceptor on_accept);
 
@@ -29,6 +31,8 @@ class Fabric {
   std::size_t reset_connections(const std::vector<Link*>& links);
 
   std::uint64_t messages() const { return messages_; }
+  std::uint64_t bytes_sent() const;
+  std::uint64_t cross_rack_bytes() const;
 
   // For sockets.
   Scheduler& scheduler() { return scheduler_; }
@@ -54,6 +58,7 @@ class Fabric {
   Random random_;
   std::map<std::string, Host> hosts_;
   std::map<std::pair<std::string_view, std::string_view>, Link> links_;
+  std::map<Endpoint, Endpoint> forwards_;
   std::map<std::uint64_t, Ends> connections_;
   std::uint64_t connections_made_ = 0;
   std::uint64_t messages_ = 0;

@@ -17,19 +17,20 @@ Link::Link(Host& source, Host& destination, const NetworkProfile& profile, Rando
       to(destination),
       random(stream),
       profile_(profile),
-      latency_(from.rack == to.rack ? profile.latency : profile.cross_rack_latency),
+      latency_(profile.latency_between(from.rack, to.rack)),
       turn_bytes_(std::min(std::max(profile.bandwidth / turns_a_second, packet_payload_bytes),
                            (profile.socket_buffer + 3) / 4)) {}
 
 Time Link::transmit(std::size_t bytes, Time now, Time ready) {
+  bytes_sent_ += bytes;
   if (loopback()) return std::max(now, ready);
   const std::size_t packets = (bytes + packet_payload_bytes - 1) / packet_payload_bytes;
   const Duration needed = transfer_time(bytes + packets * packet_header_bytes, profile_.bandwidth);
   // Each card is booked from the moment that it is free itself. Were it to wait for the other card
   // or for a blocked sender, it would stand idle with the bytes of other connections behind it.
-  from.sending_until = std::max(from.sending_until, now) + needed;
-  to.receiving_until = std::max(to.receiving_until, now) + needed;
-  return std::max({from.sending_until, to.receiving_until, ready + needed});
+  from.sending.book(now, needed);
+  to.receiving.book(now, needed);
+  return std::max({from.sending.until, to.receiving.until, ready + needed});
 }
 
 Duration Link::draw_latency() {

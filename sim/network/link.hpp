@@ -11,6 +11,19 @@
 
 namespace faultline::sim {
 
+/// A network card, in one direction.
+struct Card {
+  /// When it has dealt with all that it has been given.
+  Time until{};
+  Duration booked{};
+
+  void book(Time now, Duration needed) {
+    until = std::max(until, now) + needed;
+    booked += needed;
+  }
+  Duration busy_by(Time now) const { return booked - (std::max(until, now) - now); }
+};
+
 /// A machine as the network sees it.
 struct Host {
   struct Listening {
@@ -21,9 +34,8 @@ struct Host {
   std::string name;
   std::string rack;
   bool powered = true;
-  /// When its network card has dealt with all that it has been given, each way.
-  Time sending_until{};
-  Time receiving_until{};
+  Card sending;
+  Card receiving;
   std::map<std::uint16_t, Listening> ports;
 };
 
@@ -46,6 +58,8 @@ class Link {
   Duration draw_latency();
   /// Whether what reaches the far end now is heard there.
   bool draw_delivery();
+  /// All that has been sent along it, without the packets' headers.
+  std::uint64_t bytes_sent() const { return bytes_sent_; }
 
   Host& from;
   Host& to;
@@ -58,6 +72,7 @@ class Link {
   const NetworkProfile& profile_;
   Duration latency_;
   std::size_t turn_bytes_;
+  std::uint64_t bytes_sent_ = 0;
 };
 
 }  // namespace faultline::sim

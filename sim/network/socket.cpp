@@ -1,6 +1,5 @@
 #include "sim/network/socket.hpp"
 
-#include "sim/costs.hpp"
 #include "sim/network/fabric.hpp"
 
 namespace faultline::sim {
@@ -87,7 +86,8 @@ bool Socket::finished() const {
 void Socket::send(Payload data) {
   const bool usable = state_ == State::open || state_ == State::connecting;
   if (!usable || loop_->fenced() || data.empty()) return;
-  loop_->spend(system_call_cost(data.size()));
+  loop_->spend(Cost::send);
+  loop_->spend(Cost::send_byte, data.size());
   fabric_.scheduler().trace().add(connection_);
   fabric_.scheduler().trace().add(data);
   outbound_.hold_until(loop_->time());
@@ -196,14 +196,15 @@ void Socket::accept() {
     if (state_ != State::closed) abort();
     return;
   }
-  loop_->spend(system_call_cost());
+  loop_->spend(Cost::receive);
   const Network::Acceptor on_accept = listening->second.on_accept;  // it may drop the listener
   on_accept(std::make_unique<Descriptor>(*this));
 }
 
 void Socket::deliver_data() {
   Payload data = std::move(received_);
-  loop_->spend(system_call_cost(data.size()));
+  loop_->spend(Cost::receive);
+  loop_->spend(Cost::receive_byte, data.size());
   peer_.transmit();
   announce_news();
   receiver_->on_data(std::move(data));

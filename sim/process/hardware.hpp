@@ -38,22 +38,32 @@ class MachineClock {
   Duration jumped_{};
 };
 
+/// What the guests of a SharedHost queue for.
+struct HostHardware {
+  RunQueue cores;
+  DriveQueues drive;
+};
+
 /// What the processes of one machine share.
 struct Hardware {
-  Hardware(Fabric& network, const std::string& name, const MachineProfile& profile, Random stream)
+  /// `shared` is null unless the machine is a guest.
+  Hardware(Fabric& network, const std::string& name, const MachineProfile& profile,
+           HostHardware* shared, Random stream)
       : scheduler(network.scheduler()),
         fabric(network),
         random(stream),
         host(network.add_host(name, profile.rack)),
-        cores(profile.cores),
+        processor{profile.prices, std::vector<Time>(profile.cores),
+                  shared != nullptr ? &shared->cores : nullptr},
         clock(profile.clock_drift, random.stream("clock").between(1h, 24h)),
-        volume(scheduler, profile.disk, random.stream("disk")) {}
+        volume(scheduler, profile.disk, shared != nullptr ? &shared->drive : nullptr,
+               random.stream("disk")) {}
 
   Scheduler& scheduler;
   Fabric& fabric;
   Random random;
   Host& host;
-  Cores cores;
+  Processor processor;
   MachineClock clock;
   Volume volume;
   Perturbations perturbations;

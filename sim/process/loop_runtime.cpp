@@ -2,10 +2,21 @@
 
 #include "core/runtime/events.hpp"
 #include "core/runtime/scope.hpp"
-#include "sim/costs.hpp"
 
 namespace faultline::sim {
 namespace {
+
+Cost cost_of(Work work) {
+  switch (work) {
+    case Work::request: return Cost::request;
+    case Work::partition: return Cost::partition;
+    case Work::record: return Cost::record;
+    case Work::checksum_byte: return Cost::checksum_byte;
+    case Work::compress_byte: return Cost::compress_byte;
+    case Work::decompress_byte: return Cost::decompress_byte;
+  }
+  return {};
+}
 
 class SimulatedSideLoop final : public SideLoop {
  public:
@@ -43,7 +54,7 @@ LoopRuntime::LoopRuntime(Life& life, Random random)
     : life_(life),
       hardware_(life.hardware()),
       random_(random),
-      loop_(hardware_.scheduler, hardware_.cores, life.name(), [&life] { life.kill(); }),
+      loop_(hardware_.scheduler, hardware_.processor, life.name(), [&life] { life.kill(); }),
       disk_(
           hardware_.volume, loop_, [&life] { life.before_disk_change(); }, life.options().on_sync) {
 }
@@ -54,7 +65,7 @@ void LoopRuntime::observe(const Event& event) {
   if (Observer* observer = life_.options().observer) observer->observe(event);
 }
 
-void LoopRuntime::charge(Work work, std::uint64_t units) { loop_.spend(work_cost(work, units)); }
+void LoopRuntime::charge(Work work, std::uint64_t units) { loop_.spend(cost_of(work), units); }
 
 std::unique_ptr<SideLoop> LoopRuntime::start_side_loop() {
   LoopRuntime& side = life_.add_loop();
@@ -85,7 +96,9 @@ Handle LoopRuntime::after(Duration delay, Callback<> callback) {
 }
 
 std::unique_ptr<Connection> LoopRuntime::connect(const Endpoint& peer) {
-  return hardware_.fabric.connect(hardware_.host, loop_, peer);
+  auto connection = hardware_.fabric.connect(hardware_.host, loop_, peer);
+  const auto& on_connect = life_.options().on_connect;
+  return on_connect ? on_connect(peer, std::move(connection)) : std::move(connection);
 }
 
 Result<std::unique_ptr<Listener>> LoopRuntime::listen(const Endpoint& local, Acceptor on_accept) {

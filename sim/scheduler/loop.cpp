@@ -4,26 +4,30 @@
 
 namespace faultline::sim {
 
-Loop::Loop(Scheduler& scheduler, Cores& cores, const std::string& process,
+Loop::Loop(Scheduler& scheduler, Processor& processor, const std::string& process,
            std::function<void()> on_killed)
     : scheduler_(scheduler),
-      cores_(cores),
+      processor_(processor),
       process_(process),
       on_killed_(std::move(on_killed)),
-      wakeup_(scheduler, [this] { run_next(); }) {}
+      wakeup_(scheduler, [this] { run_next(); }),
+      core_free_(scheduler, [this] { keep_or_give_back_core(); }) {}
 
 template <class Handler>
 void Loop::run_handler(Handler&& handler) {
   // Waiting for a core is more time spent, which serves a machine's loops first come, first served.
-  Time& core = *std::min_element(cores_.begin(), cores_.end());
+  Time& core = *std::ranges::min_element(processor_.cores);
   block_until(core);
   spent_by_handler_ = {};
+  if (std::exchange(woken_, false)) spend(Cost::wake_up);
+  const Time began = time() - spent_by_handler_;
   in_handler_ = true;
   scheduler_.attribute_to(process_);
   try {
     handler();
   } catch (const Killed&) {
     in_handler_ = false;
+    if (slice_ends_) core_free_.arm(began);
     return on_killed_();
   } catch (const RunFailure&) {
     throw;
@@ -32,6 +36,7 @@ void Loop::run_handler(Handler&& handler) {
   }
   in_handler_ = false;
   core = std::max(core, scheduler_.now()) + spent_by_handler_;
+  if (slice_ends_) core_free_.arm(began + spent_by_handler_);
   rearm();
 }
 
@@ -59,7 +64,7 @@ void Loop::enqueue(Task& task) {
 
 void Loop::run_or_enqueue(Task& task) {
   const bool idle = !paused_ && !halted_ && busy_until_ <= scheduler_.now() && ready_.empty();
-  if (!idle) return enqueue(task);
+  if (!idle || !take_core()) return enqueue(task);
   run_handler([&] { task.run(); });
 }
 
@@ -84,18 +89,16 @@ void Loop::fence() {
 }
 
 void Loop::run_next() {
-  if (busy_until_ > scheduler_.now()) return rearm();
-  const Time timer_due = timers_.next_time();
-  if (!ready_.empty() && ready_.front().ready_since_ < timer_due) {
+  if (!has_work()) return rearm();
+  if (!take_core()) return;
+  if (!ready_.empty() && ready_.front().ready_since_ < timers_.next_time()) {
     Task& task = ready_.front();
     ready_.pop_front();
     run_handler([&] { task.run(); });
-  } else if (timer_due <= scheduler_.now()) {
+  } else {
     Agenda::Item timer = timers_.take_next();
     scheduler_.continue_chain(timer.chain, process_);
     run_handler(timer.callback);
-  } else {
-    rearm();
   }
 }
 
@@ -104,6 +107,37 @@ void Loop::rearm() {
   const Time next = ready_.empty() ? timers_.next_time() : scheduler_.now();
   if (paused_ || next == Agenda::never) return wakeup_.disarm();
   wakeup_.arm(std::max(next, busy_until_));
+}
+
+bool Loop::has_work() {
+  const Time now = scheduler_.now();
+  return !paused_ && !halted_ && busy_until_ <= now &&
+         (!ready_.empty() || timers_.next_time() <= now);
+}
+
+bool Loop::take_core() {
+  if (processor_.shared == nullptr || slice_ends_) return true;
+  if (!processor_.shared->take_or_wait(*this)) return false;
+  block_until(scheduler_.now() + processor_.shared->host().wake_up);
+  begin_slice();
+  return true;
+}
+
+void Loop::on_core() {
+  begin_slice();
+  core_free_.arm(scheduler_.now());
+}
+
+void Loop::begin_slice() {
+  slice_ends_ = time() + processor_.shared->host().time_slice;
+  woken_ = true;
+}
+
+void Loop::keep_or_give_back_core() {
+  const bool may_go_on = scheduler_.now() < slice_ends_ || !processor_.shared->contended();
+  if (may_go_on && has_work()) return run_next();
+  slice_ends_.reset();
+  processor_.shared->give_back();
 }
 
 }  // namespace faultline::sim

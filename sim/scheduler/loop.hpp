@@ -3,15 +3,13 @@
 #include <boost/intrusive/list.hpp>
 
 #include <algorithm>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "sim/scheduler/agenda.hpp"
+#include "sim/scheduler/processor.hpp"
 
 namespace faultline::sim {
-
-/// When each core of a machine is next free.
-using Cores = std::vector<Time>;
 
 /// Thrown through a handler by a kill that lands inside it. No std::exception, so that nothing but
 /// the loop catches it.
@@ -19,7 +17,10 @@ struct Killed {};
 
 /// One thread of a process. A handler runs in no time, but moves the loop's own time() ahead of the
 /// scheduler's by what it spends. Its effects are dated by that, and the next handler waits for it.
-class Loop {
+///
+/// On a shared host it needs a core first, and keeps that until it has nothing left to do or its
+/// slice is over. So the longer it waits, the more it finds to do at once.
+class Loop final : private RunQueue::Thread {
  public:
   /// Something that gets ready again and again, as a socket does, and queues without allocating.
   class Task : public boost::intrusive::list_base_hook<
@@ -34,12 +35,16 @@ class Loop {
   };
 
   /// `on_killed` is called once Killed has unwound a handler.
-  Loop(Scheduler& scheduler, Cores& cores, const std::string& process,
+  Loop(Scheduler& scheduler, Processor& processor, const std::string& process,
        std::function<void()> on_killed);
 
   Time time() const { return std::max(busy_until_, scheduler_.now()); }
   /// Occupies the loop and a core.
-  void spend(Duration cpu) {
+  void spend(Cost cost, std::uint64_t units = 1) {
+    const auto count = static_cast<std::int64_t>(units);
+    const Duration cpu(processor_.prices[cost] * count / 1'000);
+    processor_.work[cost] += count;
+    processor_.busy += cpu;
     busy_until_ = time() + cpu;
     spent_by_handler_ += cpu;
   }
@@ -73,13 +78,24 @@ class Loop {
   void run_handler(Handler&& handler);
   void rearm();
 
+  bool has_work();
+  /// Whether it may run a handler now. If not, it is waiting for a core.
+  bool take_core();
+  void on_core() override;
+  void begin_slice();
+  void keep_or_give_back_core();
+
   Scheduler& scheduler_;
-  Cores& cores_;
+  Processor& processor_;
   const std::string& process_;
   std::function<void()> on_killed_;
   Agenda timers_;
   boost::intrusive::list<Task, boost::intrusive::constant_time_size<false>> ready_;
   Wakeup wakeup_;
+  /// Armed for as long as it holds a shared core, but for the handlers themselves.
+  Wakeup core_free_;
+  std::optional<Time> slice_ends_;
+  bool woken_ = false;
   Time busy_until_{};
   Duration spent_by_handler_{};
   bool in_handler_ = false;

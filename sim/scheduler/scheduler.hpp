@@ -20,6 +20,7 @@ class Scheduler {
  public:
   Time now() const { return now_; }
   std::uint64_t events() const { return events_; }
+  Time next_time() const { return heap_.empty() ? forever : heap_.front().time; }
   Trace& trace() { return trace_; }
 
   /// `watcher`, which may be empty, hears of each event once it is over.

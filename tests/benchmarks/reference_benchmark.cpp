@@ -1,5 +1,4 @@
 #include <benchmark/benchmark.h>
-#include <sys/resource.h>
 
 #include "chaos/plan.hpp"
 #include "scenarios/cluster/run.hpp"
@@ -8,12 +7,6 @@
 
 namespace faultline {
 namespace {
-
-double peak_memory_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
-}
 
 /// An iteration is one seed, from 1 on, with every check. Rates are for each CPU second.
 void reference(benchmark::State& state) {
@@ -32,8 +25,6 @@ void reference(benchmark::State& state) {
   state.counters["simulated_s"] =
       Counter(to_seconds(loaded->scenario.duration), Counter::kIsIterationInvariantRate);
   state.counters["messages"] = Counter(static_cast<double>(messages), Counter::kIsRate);
-  state.counters["peak_memory"] =
-      Counter(peak_memory_bytes(), Counter::kDefaults, Counter::kIs1024);
 }
 
 // A fixed count, so that every build is measured on the same seeds.

@@ -5,8 +5,14 @@ import re
 import unittest
 from pathlib import Path
 
-from differential import admin_stories, data_stories, group_stories  # noqa: F401
-from differential.apache_kafka import ApacheKafka
+from differential import (  # noqa: F401
+    admin_stories,
+    data_stories,
+    group_stories,
+    operation_stories,
+    transaction_stories,
+)
+from differential.apache_kafka import ONE_REPLICA, ApacheKafka
 from differential.codec import api_key
 from differential.compare import differences
 from differential.listed import LISTED
@@ -15,9 +21,8 @@ from nodes import NodeTest, wait_until
 
 START_PATIENCE_S = 600
 SETTINGS = {
-    "group.initial.rebalance.delay.ms": 0,
-    "offsets.topic.num.partitions": 3,
-    "offsets.topic.replication.factor": 1,
+    **ONE_REPLICA,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 100,
     "log.retention.check.interval.ms": 3_600_000,
 }
 

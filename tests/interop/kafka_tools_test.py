@@ -1,27 +1,11 @@
 """Apache Kafka's own command-line tools, against three real brokers."""
 
 import re
-import subprocess
 import unittest
 
-from java import java
+from kafka_tools import rows, run
 from kcat import CODECS, Kcat
-from nodes import PATIENCE_S, NodeTest, wait_until
-
-
-def run(main_class, *arguments):
-    """Returns all that a tool prints, since some report errors and exit with 0."""
-    command = java(main_class, *arguments)
-    done = subprocess.run(command, text=True, capture_output=True, timeout=2 * PATIENCE_S)
-    printed = done.stderr + done.stdout
-    assert done.returncode == 0 and "Exception" not in printed, f"{arguments}:\n{printed}"
-    return printed
-
-
-def rows(table):
-    """The rows of a table that a tool has printed, each by the names in its heading."""
-    heading, *lines = (line.split() for line in table[table.index("GROUP") :].splitlines())
-    return [dict(zip(heading, line, strict=False)) for line in lines if line]
+from nodes import NodeTest, wait_until
 
 
 def dump(*arguments):
@@ -98,14 +82,14 @@ class Tools(NodeTest):
         member = self.own(self.kcat.member("billing", "orders", self.folder, "member")).start()
         member.wait_for(lambda: len(member.output().split()) == 10, "all records")
         self.assertEqual(
-            rows(self.groups("--list --state")), [{"GROUP": "billing", "STATE": "Stable"}]
+            rows(self.groups("--list --state"), "GROUP"), [{"GROUP": "billing", "STATE": "Stable"}]
         )
-        [row] = rows(self.groups("--describe --group billing --members"))
+        [row] = rows(self.groups("--describe --group billing --members"), "GROUP")
         self.assertEqual((row["CLIENT-ID"], row["#PARTITIONS"]), ("rdkafka", "1"))
 
         member.stop()
         self.kcat.produce("orders", range(10, 13))
-        [row] = rows(self.groups("--describe --group billing"))
+        [row] = rows(self.groups("--describe --group billing"), "GROUP")
         self.assertEqual((row["CURRENT-OFFSET"], row["LAG"]), ("10", "3"))
 
         self.groups("--reset-offsets --group billing --topic orders --to-offset 9 --execute")

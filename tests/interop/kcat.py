@@ -1,11 +1,15 @@
 """Runs kcat, the command line of librdkafka."""
 
 import json
+import re
 import subprocess
 
 from nodes import PATIENCE_S, Process
 
 CODECS = ("none", "gzip", "snappy", "lz4", "zstd")
+LATEST, EARLIEST = -1, -2
+# Without this, librdkafka reads only what is committed.
+UNCOMMITTED = ("-X", "isolation.level=read_uncommitted")
 
 
 class Kcat:
@@ -29,6 +33,13 @@ class Kcat:
     def partitions(self, topic):
         return self.metadata("-t", topic)["topics"][0]["partitions"]
 
+    def offsets(self, topic, time=LATEST):
+        """For each partition in order."""
+        count = len(self.partitions(topic))
+        wanted = [f"-t{topic}:{partition}:{time}" for partition in range(count)]
+        found = dict(re.findall(r"\[(\d+)\] offset (\d+)", self.run("-Q", *UNCOMMITTED, *wanted)))
+        return [int(found[str(partition)]) for partition in range(count)]
+
     def produce(self, topic, lines, *arguments):
         self.run("-P", "-t", topic, *arguments, text="".join(f"{line}\n" for line in lines))
 
@@ -37,8 +48,14 @@ class Kcat:
         lines = self.run("-C", "-t", topic, "-e", "-q", "-J", *_HASTE, *arguments).splitlines()
         return [json.loads(line) for line in lines]
 
-    def values(self, topic):
-        return [record["payload"] for record in self.records(topic)]
+    def values(self, topic, *arguments):
+        return [record["payload"] for record in self.records(topic, *arguments)]
+
+    def tail(self, topic, folder):
+        """A process that prints each value of a topic, and outlasts the loss of brokers."""
+        return Process(
+            [*self.command, "-C", "-E", "-u", "-q", "-t", topic], folder, f"{topic}-tail"
+        )
 
     def resume(self, group, topic, *arguments):
         """Joins the group, reads from its offsets to the end, commits, and returns the values."""

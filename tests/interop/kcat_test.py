@@ -1,6 +1,7 @@
 """kcat, a client that we did not write, against three real brokers."""
 
 import re
+import subprocess
 import time
 import unittest
 
@@ -89,6 +90,23 @@ class ThreeBrokers(NodeTest):
         ends = [value for name, value in leaving.metrics().items() if name.startswith("log_end")]
         self.assertEqual(sum(ends), 200)
         self.assertCountEqual(self.kcat.values("orders"), numbers(0, 200))
+
+    def test_the_metrics_show_a_transaction_for_as_long_as_it_is_open(self):
+        def lag():
+            name = 'last_stable_offset_lag{topic="orders",partition="0"}'
+            return max(self.cluster.gauge(name), key=lambda value: value or 0)
+
+        self.kcat.produce("orders", ["plain"], "-p", 0)
+        self.assertEqual(lag(), 0)
+        command = self.kcat.command + "-P -q -t orders -p 0 -X transactional.id=tx".split()
+        producer = self.enterContext(subprocess.Popen(command, stdin=subprocess.PIPE))
+        self.addCleanup(producer.kill)
+        # kcat reads in blocks, and commits when its input ends.
+        producer.stdin.write(b"open\n" + b"." * 10_000)
+        producer.stdin.flush()
+        wait_until(lambda: lag() == 1, "the open transaction")
+        producer.stdin.close()
+        wait_until(lambda: lag() == 0, "the commit")
 
     def test_a_leader_repairs_a_flipped_byte_from_its_peers(self):
         values = [f"value-{number}" for number in range(100)]

@@ -2,15 +2,13 @@
 
 import itertools
 import socket
-import subprocess
-import threading
 import unittest
 from collections import Counter
 
-import stock_clients
 from java import java
 from kcat import Kcat
 from nodes import HOST, PATIENCE_S, NodeTest, Process, ensemble, wait_until
+from steady_producer import SteadyProducer
 from stock_clients import records_in
 
 ROUNDS = 20
@@ -28,46 +26,6 @@ def mode_of(server):
     except ConnectionError:
         return None
     return next((line.removeprefix("Mode: ") for line in lines if line.startswith("Mode")), None)
-
-
-class SteadyProducer(Process):
-    """confluent-kafka, sending records with the keys 0, 1, 2... until `finish`."""
-
-    def __init__(self, bootstrap, folder):
-        command = [*stock_clients.confluent_kafka(), "produce", bootstrap, TOPIC, "lz4"]
-        super().__init__(command, folder, "producer")
-        self.sent = 0
-        self._enough = threading.Event()
-
-    def start(self):
-        super().start(stdin=subprocess.PIPE)
-        threading.Thread(target=self._feed, daemon=True).start()
-        return self
-
-    def acknowledged(self):
-        """(partition, offset, key) for each record."""
-        return [(partition, at, int(key)) for partition, at, key in records_in(self.output())]
-
-    def wait_for_progress(self):
-        """Waits until each partition has taken a record that is yet to be sent."""
-        first = self.sent
-
-        def partitions_served():
-            return {partition for partition, _, key in self.acknowledged() if key >= first}
-
-        self.wait_for(lambda: len(partitions_served()) == PARTITIONS, "writes", interval_s=0.25)
-
-    def finish(self):
-        """Waits for the outcome of each record, and returns the exit status."""
-        self._enough.set()
-        return self.popen.wait(PATIENCE_S)
-
-    def _feed(self):
-        with self.popen.stdin as lines:
-            while not self._enough.wait(1 / RECORDS_PER_S):
-                lines.write(f"{self.sent} note value\n".encode())
-                lines.flush()
-                self.sent += 1
 
 
 class Rounds:
@@ -101,21 +59,22 @@ class Rounds:
         for node in victims:
             node.kill()
         if not at_once:
-            producer.wait_for_progress()
+            producer.wait_for_progress(PARTITIONS)
         for node in victims:
             node.start()
         self.wait_for_ensemble()
         for broker in self.cluster.brokers:
             broker.wait_ready()
-        producer.wait_for_progress()
+        producer.wait_for_progress(PARTITIONS)
         wait_until(self.all_in_sync, "full ISRs")
 
     def all_in_sync(self):
         return all(len(partition["isrs"]) == 3 for partition in self.kcat.partitions(TOPIC))
 
     def test_nothing_is_lost_repeated_or_reordered(self):
-        producer = self.own(SteadyProducer(self.cluster.bootstrap, self.folder)).start()
-        producer.wait_for_progress()
+        producer = SteadyProducer(self.cluster.bootstrap, self.folder, TOPIC, RECORDS_PER_S)
+        self.own(producer).start()
+        producer.wait_for_progress(PARTITIONS)
         tail = [*self.kcat.command, "-C", "-E", "-u", "-t", TOPIC, "-f", "record %p %o %k\\n"]
         reader = self.own(Process(tail, self.folder, "reader")).start()
 
@@ -144,11 +103,6 @@ class Rounds:
             segment = f"{TOPIC}-{partition}/{0:020}.log"
             copies = {(broker.data / segment).read_bytes() for broker in self.cluster.brokers}
             self.assertEqual(len(copies), 1, f"the replicas of {segment} differ")
-
-    def assert_same(self, actual, expected):
-        """As assertEqual, whose report on long lists takes minutes to compute."""
-        for index, pair in enumerate(itertools.zip_longest(actual, expected)):
-            self.assertEqual(*pair, f"at index {index}")
 
 
 class OnOurEnsemble(Rounds, NodeTest):

@@ -78,6 +78,16 @@ class BrokerCommand(CommandTest):
         Kcat(broker.address).produce("orders", ["a"])
         self.assertEqual(broker.metrics()["leaders"], 5)
 
+    def test_one_broker_on_its_own_serves_transactions(self):
+        kcat = Kcat(self.start_broker().address)
+        kcat.produce("orders", ["a"], "-X", "transactional.id=tx")
+        wait_until(lambda: kcat.values("orders") == ["a"], "the commit")
+
+    def test_a_minimum_isr_above_the_replication_factor_raises_no_alarm(self):
+        broker = self.start_broker(settings={"min.insync.replicas": 2})
+        Kcat(broker.address).produce("orders", ["a"], "-X", "acks=all")
+        self.assertEqual(broker.metrics()["under_min_isr_partitions"], 0)
+
     def test_clients_of_the_inter_broker_listener_are_kept_on_it(self):
         broker = self.own(Broker(self.folder))
         inside = f"{HOST}:{free_port()}"

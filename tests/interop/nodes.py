@@ -9,6 +9,7 @@ class Story(NodeTest):
 
 import ctypes
 import http.client
+import itertools
 import os
 import random
 import signal
@@ -88,6 +89,11 @@ class Process:
 
     def running(self):
         return self.popen is not None and self.popen.poll() is None
+
+    def tell(self, line):
+        """Writes to its input, if it was started with a pipe for that."""
+        self.popen.stdin.write(f"{line}\n".encode())
+        self.popen.stdin.flush()
 
     def stop(self, number=signal.SIGTERM):
         """Signals it, waits for its end, and returns its exit status."""
@@ -180,6 +186,7 @@ class Broker(Node):
             "controlled.shutdown.retry.backoff.ms": 100,
             "group.initial.rebalance.delay.ms": 0,
             "offsets.topic.num.partitions": 3,
+            "transaction.state.log.num.partitions": 3,
             **(settings or {}),
         }
 
@@ -217,9 +224,12 @@ class Cluster:
         settings = {
             "default.replication.factor": replicas,
             "offsets.topic.replication.factor": replicas,
+            "transaction.state.log.replication.factor": replicas,
             **(settings or {}),
         }
         self.brokers = [Broker(folder, n, self.connect, settings) for n in range(1, brokers + 1)]
+        for broker in self.brokers:
+            broker.settings["broker.rack"] = f"rack-{broker.id}"
         self.nodes = self.zookeepers + self.brokers
         self.bootstrap = ",".join(broker.address for broker in self.brokers)
 
@@ -271,6 +281,11 @@ class NodeTest(unittest.TestCase):
         for node in cluster.nodes:
             self.own(node)
         return cluster.start()
+
+    def assert_same(self, actual, expected):
+        """As assertEqual, whose report on long lists takes minutes to compute."""
+        for index, pair in enumerate(itertools.zip_longest(actual, expected)):
+            self.assertEqual(*pair, f"at index {index}")
 
     def run(self, result=None):
         self._result = result

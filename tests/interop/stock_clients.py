@@ -9,6 +9,13 @@ DRIVER consume BOOTSTRAP TOPIC GROUP
     after each rebalance, and "record PARTITION OFFSET KEY NOTE VALUE" once it has committed the
     record. On SIGTERM it leaves the group and exits with 0.
 
+DRIVER transact BOOTSTRAP INPUT GROUP OUTPUT TRANSACTIONAL_ID TIMEOUT_MS
+    Only confluent-kafka, franz-go and Java. Prints "ok" once it has its producer id. Then it obeys
+    each line of its input, and answers "ok" or "error" and the client's name for the error.
+        begin, commit, abort
+        send PARTITION VALUE    Writes to OUTPUT, and waits for the acknowledgement.
+        take                    Reads a record of INPUT in GROUP, as part of the transaction.
+
 Each function here installs one client if need be, and returns its DRIVER command.
 """
 
@@ -17,7 +24,7 @@ import subprocess
 import sys
 
 from installs import HERE, install
-from java import java, kafka_class_path
+from java import kafka_class_path, program
 
 DRIVERS = HERE / "drivers"
 
@@ -49,10 +56,7 @@ def franz_go():
 
 
 def java_client():
-    kafka = kafka_class_path()
-    javac = ["javac", "-proc:none", "-cp", kafka, "JavaDriver.java"]
-    folder = install("java-client", [DRIVERS / "JavaDriver.java"], javac)
-    return java("JavaDriver", class_path=f"{folder}:{kafka}")
+    return program(DRIVERS / "JavaDriver.java", kafka_class_path())
 
 
 def _python(driver, client, *others):

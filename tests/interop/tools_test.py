@@ -1,6 +1,7 @@
 """The operator tools against real brokers."""
 
 import datetime
+import json
 import signal
 import subprocess
 import time
@@ -44,6 +45,21 @@ class OnOneBroker(ToolTest):
 
     def fill(self, count):
         self.tool("produce --topic t", "".join(f"{n}\n" for n in range(count)))
+
+    def test_a_topic_with_the_longest_name_is_deleted(self):
+        topic = f"--topic {'t' * 249}"
+        self.tool(f"produce {topic}", "old\n")
+        self.tool(f"topics --delete {topic}")
+        self.tool(f"produce {topic}", "new\n")
+        self.assertEqual(self.tool(f"consume {topic} --from-beginning --max-messages 1"), "new\n")
+
+    def test_a_throttle_is_set_for_all_brokers(self):
+        rate = "leader.replication.throttled.rate"
+        self.tool(f"configs --broker-defaults --alter --add-config {rate}=5")
+        described = "configs --describe --entity-type brokers --entity-default"
+        self.assertIn(f"DYNAMIC_DEFAULT_BROKER_CONFIG:{rate}=5", self.tool(described))
+        self.tool(f"configs --broker-defaults --alter --delete-config {rate}")
+        self.assertNotIn(rate, self.tool(described))
 
     def test_topics_are_created_described_and_deleted(self):
         create = "topics --create --topic t --partitions 2 --config retention.ms=5000"
@@ -194,6 +210,59 @@ class OnACluster(ToolTest):
             "\tTopic: t\tPartition: 0\tLeader: 2\tReplicas: 1,2\tIsr: 2\n",
         )
 
+    def plan(self, **entry):
+        file = self.folder / "plan.json"
+        file.write_text(json.dumps({"partitions": [{"topic": "t", "partition": 0, **entry}]}))
+        return file
+
+    def test_a_throttled_reassignment_is_listed_cancelled_and_then_carried_out(self):
+        cluster = self.start_cluster(brokers=2)
+        self.bootstrap = cluster.bootstrap
+        self.tool("topics --create --topic t --replica-assignment 1")
+        self.tool("produce --topic t", "a\n")
+        plan = f"--reassignment-json-file {self.plan(replicas=[2], log_dirs=['any'])}"
+        self.assertIn('"replicas":[1]', self.tool(f"reassign --execute {plan} --throttle 0"))
+        self.assertIn("t-0: replicas: 2,1. adding: 2. removing: 1.", self.tool("reassign --list"))
+        self.assertIn("\tAdding Replicas: 2\tRemoving Replicas: 1", self.tool("topics --describe"))
+        wait_until(lambda: cluster.gauge("reassigning_partitions") == [1, 0], "the metric")
+        self.assertIn("still in progress", self.tool(f"reassign --verify {plan}"))
+        self.assertIn("throttled.rate=0 ", self.tool("configs --describe --broker 1"))
+        self.assertIn("--additional", self.tool(f"reassign --execute {plan}", status=1))
+        self.assertIn("cancelled", self.tool(f"reassign --cancel {plan}"))
+        self.assertNotIn("throttled", self.tool("configs --describe --entity-type topics"))
+        self.tool(f"reassign --verify {plan}", status=1)
+
+        self.tool(f"reassign --execute {plan} --throttle 1000000")
+        wait_until(lambda: "is completed" in self.tool(f"reassign --verify {plan}"), "the move")
+        wait_until(lambda: cluster.gauge("reassigning_partitions") == [0, 0], "the metric")
+        self.assertEqual(self.tool("consume --topic t --from-beginning --max-messages 1"), "a\n")
+
+    def test_a_topic_grows_changes_leaders_and_is_trimmed(self):
+        self.bootstrap = self.start_cluster(brokers=2).bootstrap
+        self.tool("topics --create --topic t --replica-assignment 1:2")
+        self.tool("produce --topic t", "a\nb\n")
+        trimmed = self.tool(f"delete-records --offset-json-file {self.plan(offset=1)}")
+        self.assertEqual(trimmed, "partition: t-0\tlow_watermark: 1\n")
+        too_far = f"delete-records --offset-json-file {self.plan(offset=9)}"
+        self.assertIn("t-0: OFFSET_OUT_OF_RANGE", self.tool(too_far, status=1))
+
+        self.tool(f"reassign --execute --reassignment-json-file {self.plan(replicas=[2, 1])}")
+        elect = "elect-leaders --election-type preferred --topic t --partition 0"
+        self.assertIn("Successfully", self.tool(elect))
+        self.assertIn("already elected", self.tool(elect))
+
+        self.tool("topics --alter --topic t --partitions 2 --replica-assignment 2:1,1:2")
+        shrink = "topics --alter --topic t --partitions 1"
+        self.assertIn("INVALID_PARTITIONS", self.tool(shrink, status=1))
+        topics = self.folder / "topics.json"
+        topics.write_text('{"version": 1, "topics": [{"topic": "t"}]}')
+        proposal = self.tool(
+            f"reassign --generate --topics-to-move-json-file {topics} --broker-list 1,2"
+        )
+        current, proposed = (json.loads(proposal.splitlines()[n])["partitions"] for n in (1, -1))
+        self.assertEqual([each["replicas"] for each in current], [[2, 1], [1, 2]])
+        self.assertEqual([each["replicas"] for each in proposed], [[1, 2], [2, 1]])
+
 
 class WithoutABroker(ToolTest):
     def setUp(self):
@@ -216,6 +285,17 @@ class WithoutABroker(ToolTest):
         ]:
             self.assertIn("TLS or SASL", self.tool(words, status=2))
 
+    def test_a_bad_plan_is_refused_with_its_place(self):
+        file = self.folder / "plan.json"
+        for text, complaint in [
+            ("[", "line 1"),
+            ('{"partitions": [{"topic": "t"}]}', 'partitions[0]: "partition" is missing'),
+            ('{"partitions": [{"topic": "t", "partition": 0, "replicas": [1, 1]}]}', "twice"),
+        ]:
+            file.write_text(text)
+            execute = f"reassign --execute --reassignment-json-file {file}"
+            self.assertIn(complaint, self.tool(execute, status=2))
+
     def test_mistakes_are_found_before_connecting(self):
         for words, complaint in [
             ("topics", "exactly one of"),
@@ -225,8 +305,8 @@ class WithoutABroker(ToolTest):
             ("consume --topic t --offset 3", "needs --partition"),
             ("consume --topic t --partition x", "--partition: expected"),
             ("consume --topic t --max-messages -1", "--max-messages: expected"),
-            ("topics --alter --topic t --partitions 3", "partitions cannot be added"),
-            ("consume --topic t --isolation-level=read_committed", "no transactions"),
+            ("topics --alter --topic t --config a=1", "faultline configs --alter"),
+            ("consume --topic t --isolation-level=serializable", "isolation.level"),
             ("consume --topic t --from-begining", "--from-beginning"),
             ("consume --topic t --property print.keys=true", 'did you mean "print.key"'),
             ("produce --topic t --producer-property linger=1", 'did you mean "linger.ms"'),

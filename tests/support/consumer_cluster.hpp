@@ -17,7 +17,7 @@ namespace faultline {
 /// A real coordinator behind a listener. Unlike a FakeBroker it can answer later.
 class CoordinatorServer {
  public:
-  CoordinatorServer(Runtime& runtime, group::Journal& journal, const Endpoint& endpoint)
+  CoordinatorServer(Runtime& runtime, journal::Journal& journal, const Endpoint& endpoint)
       : coordinator_(runtime, BrokerId(9), {}, journal) {
     coordinator_.on_elected(0, LeaderEpoch(0));
     listener_ = *runtime.network().listen(endpoint, [this, &runtime](auto connection) {

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "core/group/journal.hpp"
+#include "core/journal/journal.hpp"
 #include "core/runtime/clock.hpp"
 #include "core/runtime/scope.hpp"
 #include "core/wire/record_batch.hpp"
@@ -12,7 +12,7 @@ namespace faultline {
 
 /// A journal of one partition, which coordinators can take turns to lead. The cluster around it
 /// has the topics "orders" and "refunds".
-class MemoryJournal : public group::Journal {
+class MemoryJournal : public journal::Journal {
  public:
   /// What becomes of an append.
   struct Fate {
@@ -23,23 +23,29 @@ class MemoryJournal : public group::Journal {
 
   explicit MemoryJournal(Clock& clock) : clock_(clock) {}
 
+  std::string_view topic() const override { return offsets_topic; }
   std::int32_t partition_count() const override { return 1; }
   bool exists(const TopicPartition& partition) const override {
     return partition.topic == "orders" || partition.topic == "refunds";
   }
 
-  Handle append(std::int32_t /*partition*/, Bytes bytes,
-                Callback<Result<Offset, wire::ErrorCode>> done) override {
-    const Fate fate = fates.empty() ? Fate() : fates.front();
+  Result<Offset, wire::ErrorCode> append(std::int32_t /*partition*/, Bytes bytes) override {
+    fate_ = fates.empty() ? Fate() : fates.front();
     if (!fates.empty()) fates.pop_front();
+    if (!fate_.reaches_log) return fate_.error;
     const Offset base = batches.empty() ? Offset(0) : batches.back().end_offset();
     const wire::RecordBatch batch(std::move(bytes));
-    if (fate.reaches_log) {
-      batches.push_back(
-          batch.placed(base, LeaderEpoch(0), batch.timestamp_type(), batch.max_timestamp()));
-    }
-    if (fate.error != wire::ErrorCode::none) return answer(std::move(done), fate.error, fate.delay);
-    return answer(std::move(done), base, fate.delay);
+    batches.push_back(
+        batch.placed(base, LeaderEpoch(0), batch.timestamp_type(), batch.max_timestamp()));
+    return batches.back().end_offset();
+  }
+  Result<Offset, wire::ErrorCode> append_marker(std::int32_t partition,
+                                                const wire::Marker& marker) override {
+    return append(partition, wire::marker_batch(marker, clock_.wall_time()).bytes());
+  }
+  Handle await(std::int32_t /*partition*/, Offset /*end*/,
+               Callback<wire::ErrorCode> done) override {
+    return answer(std::move(done), fate_.error, fate_.delay);
   }
 
   /// One batch at a time.
@@ -68,6 +74,8 @@ class MemoryJournal : public group::Journal {
   }
 
   Clock& clock_;
+  /// Of the latest append.
+  Fate fate_;
   Scope scope_;
 };
 

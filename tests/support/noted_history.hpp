@@ -8,7 +8,7 @@
 namespace faultline::scenario {
 
 /// A history that only writes down what it is told.
-struct NotedHistory final : History {
+struct NotedHistory : History {
   struct Record {
     KeyNumber key;
     Duration late;
@@ -30,6 +30,20 @@ struct NotedHistory final : History {
   void failed(RecordId record, std::int32_t /*partition*/, std::string_view error) override {
     records.at(record.value).error = error;
   }
+  RecordId forwarded(ProducerLife producer, const TopicPartition& /*partition*/, Offset /*offset*/,
+                     RecordId /*input*/, KeyNumber key) override {
+    return sent(producer, key, {});
+  }
+  void initialized(ProducerLife /*producer*/) override { notes.emplace_back("initialized"); }
+  void transaction_began(ProducerLife /*producer*/) override { notes.emplace_back("began"); }
+  void offset_sent(ProducerLife /*producer*/, ConsumerLife /*consumer*/,
+                   const TopicPartition& /*partition*/, Offset offset) override {
+    notes.push_back(fmt::format("sending {}", offset));
+  }
+  void commit_asked(ProducerLife /*producer*/) override { notes.emplace_back("committing"); }
+  void transaction_ended(ProducerLife /*producer*/, bool committed) override {
+    notes.emplace_back(committed ? "committed" : "aborted");
+  }
   void producer_ended(ProducerLife /*producer*/) override { notes.emplace_back("ended"); }
 
   ConsumerLife consumer_started(const std::string& /*group*/, std::string name) override {
@@ -50,6 +64,10 @@ struct NotedHistory final : History {
   void polled(ConsumerLife /*consumer*/, const TopicPartition& /*partition*/, Offset offset,
               const RecordContent& record) override {
     notes.push_back(fmt::format("record {} at {}", record.id, offset));
+  }
+  void passed(ConsumerLife /*consumer*/, const TopicPartition& /*partition*/,
+              Offset position) override {
+    notes.push_back(fmt::format("on to {}", position));
   }
   CommitId commit_attempted(ConsumerLife /*consumer*/, const TopicPartition& /*partition*/,
                             Offset offset) override {

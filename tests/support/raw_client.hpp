@@ -5,11 +5,12 @@
 
 namespace faultline {
 
-/// A connection to broker 1 that sends any version of a request, or any bytes.
+/// A connection to a broker that sends any version of a request, or any bytes.
 class RawClient {
  public:
-  explicit RawClient(TestCluster& cluster, const std::string& host = "raw")
-      : node_(cluster.simulation(), host), socket(node_.runtime(), {"broker-1", 9092}) {}
+  explicit RawClient(TestCluster& cluster, const std::string& host = "raw",
+                     const std::string& broker = "broker-1")
+      : node_(cluster.simulation(), host), socket(node_.runtime(), {broker, 9092}) {}
 
   template <class Request>
   void send(const Request& request, std::int16_t version) {

@@ -47,12 +47,15 @@ class ScriptedPartition {
     elect(new_leader, {new_leader});
   }
 
-  Offset append(const wire::NewRecord& record) { return append_as_leader(leader, epoch, record); }
-  Offset append_as_leader(int broker, LeaderEpoch in, const wire::NewRecord& record) {
+  Offset append(const wire::NewRecord& record, wire::ProducerStamp stamp = {}) {
+    return append_as_leader(leader, epoch, record, stamp);
+  }
+  Offset append_as_leader(int broker, LeaderEpoch in, const wire::NewRecord& record,
+                          wire::ProducerStamp stamp = {}) {
     wire::BatchBuilder builder;
     builder.add(record);
     const Offset offset = end(broker);
-    write(broker, builder.build().placed(offset, in, TimestampType::create_time, {}), true);
+    write(broker, builder.build(stamp).placed(offset, in, TimestampType::create_time, {}), true);
     return offset;
   }
   void write(int broker, const wire::RecordBatch& batch, bool as_leader) {
@@ -146,13 +149,15 @@ class ScriptedRun {
   }
   /// The leader of orders-0 appends the record.
   Offset append(RecordId id) { return append(id, make_value(id, shape())); }
-  Offset append(RecordId id, const Bytes& value) {
+  Offset append(RecordId id, const Bytes& value, wire::ProducerStamp stamp = {}) {
     const auto id_bytes = encode_id(id);
     const wire::RecordHeader header{id_header, ByteView(id_bytes)};
     const std::string key = key_text(keys_[id]);
-    return orders.append({.key = keys_[id].valid() ? std::optional(as_bytes(key)) : std::nullopt,
-                          .value = value.view(),
-                          .headers = {&header, 1}});
+    return orders.append(
+        {.key = keys_[id].valid() ? std::optional(as_bytes(key)) : std::nullopt,
+         .value = is_tombstone(id, shape()) ? std::nullopt : std::optional(value.view()),
+         .headers = {&header, 1}},
+        stamp);
   }
   void acknowledge(RecordId id, Offset offset) { history.acknowledged(id, 0, offset); }
   /// Appends, commits and acknowledges.
@@ -251,10 +256,7 @@ class ScriptedRun {
     return lines;
   }
 
-  ValueShape shape() const {
-    const ProducerSpec& producer = scenario.producers.at(0);
-    return {static_cast<std::size_t>(producer.size), producer.compressibility};
-  }
+  ValueShape shape() const { return scenario.producers.at(0).value_shape(); }
 
   Duration now{};
   const Scenario scenario;

@@ -21,7 +21,9 @@ enum class TestAcks : std::int16_t { all = -1, leader = 1 };
 /// a story step by step.
 class TestCluster : private Observer {
  public:
-  explicit TestCluster(int brokers, const BrokerSettings& settings = {}) {
+  explicit TestCluster(int brokers, const BrokerSettings& settings = {},
+                       Defect defect = Defect::none)
+      : defect_(defect) {
     const ZooKeeperSettings zookeeper{.data_dir = "/data",
                                       .client_endpoint = {"zookeeper", 2181},
                                       .peers = {{1, {"zookeeper", 2888}}}};
@@ -43,6 +45,16 @@ class TestCluster : private Observer {
   BrokerId leader_of(const TopicPartition& partition) { return states_[partition].leader; }
   const std::vector<BrokerId>& isr_of(const TopicPartition& partition) {
     return states_[partition].isr;
+  }
+  const std::vector<BrokerId>& replicas_of(const TopicPartition& partition) {
+    return states_[partition].replicas;
+  }
+  int unclean_elections() const { return unclean_elections_; }
+
+  /// Starts one more broker, and gives it time to register.
+  void add(BrokerId broker, const BrokerSettings& settings = {}) {
+    add_broker(broker, settings);
+    run_for(2s);
   }
 
   void run_for(Duration duration) { simulation_.run_for(duration); }
@@ -78,9 +90,13 @@ class TestCluster : private Observer {
 
   /// Broker 1 leads it, and all brokers hold it.
   TopicPartition create_partition(const Properties& config = {}, const std::string& name = "t") {
-    wire::CreateTopicsRequest::Topic topic{.name = name, .assignments = {{}}};
-    for (int id = 1; id < std::ssize(nodes_); ++id)
-      topic.assignments[0].broker_ids.emplace_back(id);
+    std::vector<BrokerId> all;
+    for (int id = 1; id < std::ssize(nodes_); ++id) all.emplace_back(id);
+    return create_partition_on(all, config, name);
+  }
+  TopicPartition create_partition_on(const std::vector<BrokerId>& replicas,
+                                     const Properties& config = {}, const std::string& name = "t") {
+    wire::CreateTopicsRequest::Topic topic{.name = name, .assignments = {{0, replicas}}};
     for (const auto& [setting, value] : config) topic.configs.push_back({setting, value});
     const auto response = call(controller_, wire::CreateTopicsRequest{.topics = {topic}});
     EXPECT_EQ(response->topics.at(0).error_code, wire::ErrorCode::none);
@@ -131,6 +147,7 @@ class TestCluster : private Observer {
   struct State {
     BrokerId leader;
     std::vector<BrokerId> isr;
+    std::vector<BrokerId> replicas;
   };
 
   static std::string host_of(BrokerId broker) { return fmt::format("broker-{}", broker); }
@@ -152,21 +169,25 @@ class TestCluster : private Observer {
     node.process = &node.machine->add_process(
         name, {.factory = std::move(factory),
                .observer = this,
+               .defect = defect_,
                .on_exit = [&node](const sim::Exit& exit) { node.exit_reason = exit.reason; }});
     node.process->start();
   }
 
   void observe(const Event& event) override {
     event.match([&](const event::ControllerElected& elected) { controller_ = elected.broker; },
+                [&](const event::UncleanElection&) { ++unclean_elections_; },
                 [&](const event::PartitionChanged& changed) {
-                  states_[changed.partition] = {changed.leader, changed.isr};
+                  states_[changed.partition] = {changed.leader, changed.isr, changed.replicas};
                 });
   }
 
   std::map<std::string, Node> nodes_;
   BrokerId controller_;
+  int unclean_elections_ = 0;
   std::map<TopicPartition, State> states_;
   sim::Simulation simulation_;
+  Defect defect_;
   SimulatedNode client_{simulation_, "client"};
   std::map<BrokerId, client::BrokerConnection> connections_;
 };
@@ -174,5 +195,6 @@ class TestCluster : private Observer {
 inline constexpr BrokerId broker_1(1);
 inline constexpr BrokerId broker_2(2);
 inline constexpr BrokerId broker_3(3);
+inline constexpr BrokerId broker_4(4);
 
 }  // namespace faultline

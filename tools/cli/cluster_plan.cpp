@@ -91,6 +91,7 @@ Properties broker_properties(const ClusterArguments& arguments, const ClusterPla
   properties.merge(
       Properties{{"default.replication.factor", replicas},
                  {"offsets.topic.replication.factor", replicas},
+                 {"transaction.state.log.replication.factor", replicas},
                  // On one machine a silent broker is dead, and one that restarts waits for this.
                  {"zookeeper.session.timeout.ms", "6000"},
                  // When all brokers stop, the last has nobody to hand over to.

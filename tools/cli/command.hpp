@@ -42,6 +42,8 @@ struct Command {
   std::vector<Option> options;
   /// Owns whatever the options fill in.
   std::function<ExitCode()> run;
+  /// For one that runs another program: gets the words after "--", which the parser never sees.
+  std::function<void(std::vector<std::string>)> take_command;
 };
 
 }  // namespace faultline::cli

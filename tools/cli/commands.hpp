@@ -11,9 +11,12 @@
 namespace faultline::cli {
 
 Command run_command();
+Command serve_command();
 Command hunt_command();
+Command compare_command();
 Command replay_command();
 Command merge_command();
+Command calibrate_command();
 Command scenarios_command();
 Command defects_command();
 
@@ -28,9 +31,12 @@ struct RunArguments {
   std::optional<SeedRange> seeds;
   std::optional<Defect> defect;
   chaos::WorkerLimits limits = default_limits();
+  bool real = false;
   bool json = false;
   std::optional<std::string> junit_path;
   std::optional<std::string> history_path;
+  std::optional<std::string> html_path;
+  std::optional<std::string> trace_path;
   std::optional<LogRequest> log;
 };
 

@@ -16,15 +16,16 @@ constexpr ToolOption configs_options[] = {
     {"--alter", nullptr, "Change settings"},
     {"--entity-type", "TYPE", "topics or brokers"},
     {"--entity-name", "NAME", "A topic's name or a broker's id; --describe takes all by default"},
+    {"--entity-default", nullptr, "In place of a name: the defaults for all brokers"},
     {"--topic", "NAME", "Short for --entity-type topics --entity-name NAME"},
     {"--broker", "ID", "Short for --entity-type brokers --entity-name ID"},
+    {"--broker-defaults", nullptr, "Short for --entity-type brokers --entity-default"},
     {"--all", nullptr, "For --describe: show every setting in force"},
     {"--add-config", "A=1,B=[X,Y]", "For --alter: settings to set"},
     {"--delete-config", "A,B", "For --alter: settings to return to their defaults"},
 };
 
 constexpr AbsentOption absent_from_configs[] = {
-    {"--entity-default", "brokers take their defaults from server.properties"},
     {"--zookeeper", "give a broker's address to --bootstrap-server"},
 };
 
@@ -41,20 +42,27 @@ constexpr Named<ConfigSource> config_sources[] = {
 
 struct Entity {
   ResourceType type = ResourceType::topic;
-  /// None for all of the type.
+  /// None for all of the type. For brokers the empty name stands for their defaults.
   std::optional<std::string> name;
 
   bool is_topic() const { return type == ResourceType::topic; }
-  std::string title() const { return (is_topic() ? "topic " : "broker ") + *name; }
+  bool is_default() const { return !is_topic() && name == ""; }
+  std::string title() const {
+    return is_default() ? "all brokers" : (is_topic() ? "topic " : "broker ") + *name;
+  }
   bool owns(const Admin::Configs::value_type& config) const {
-    return config.config_source ==
-           (is_topic() ? ConfigSource::dynamic_topic_config : ConfigSource::dynamic_broker_config);
+    return is_default() ||
+           config.config_source == (is_topic() ? ConfigSource::dynamic_topic_config
+                                               : ConfigSource::dynamic_broker_config);
   }
 };
 
 Entity read_entity(const ToolArguments& arguments) {
-  const std::string_view option = arguments.one_of({"--entity-type", "--topic", "--broker"});
-  arguments.only_with("--entity-type", {"--entity-name"});
+  const std::string_view option =
+      arguments.one_of({"--entity-type", "--topic", "--broker", "--broker-defaults"});
+  arguments.only_with("--entity-type", {"--entity-name", "--entity-default"});
+  arguments.exclude("--entity-default", "--entity-name");
+  if (option == "--broker-defaults") return {ResourceType::broker, ""};
   const std::string& given = arguments.text(option);
   if (option == "--topic") return {ResourceType::topic, given};
   if (option == "--broker") return {ResourceType::broker, given};
@@ -63,12 +71,17 @@ Entity read_entity(const ToolArguments& arguments) {
     throw UsageError("--entity-type: unknown type " + quote(given) +
                      suggestion(given, names_in(entity_types)));
   }
+  if (arguments.has("--entity-default")) {
+    if (type == ResourceType::broker) return {*type, ""};
+    throw UsageError("--entity-default: topics take their defaults from server.properties");
+  }
   if (!arguments.has("--entity-name") && arguments.has("--describe")) return {*type};
   return {*type, arguments.text("--entity-name")};
 }
 
 /// The entities that `wanted` stands for, of which there has to be one if it has a name.
 std::vector<Entity> find_entities(ToolSession& session, const Entity& wanted) {
+  if (wanted.is_default()) return {wanted};
   std::vector<Entity> found;
   if (wanted.is_topic()) {
     if (wanted.name) return {{wanted.type, session.topic(*wanted.name).name}};
@@ -170,7 +183,7 @@ void run_configs(const ToolArguments& arguments) {
 
 }  // namespace
 
-const Tool configs_tool{"configs", "Show settings, and change those of topics", configs_options,
+const Tool configs_tool{"configs", "Show and change settings at run time", configs_options,
                         run_configs, absent_from_configs};
 
 }  // namespace faultline::cli

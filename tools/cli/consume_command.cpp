@@ -18,6 +18,7 @@ constexpr ToolOption consume_options[] = {
     {"--offset", "N", "Where to start in --partition: a number, earliest or latest"},
     {"--max-messages", "N", "Stop after this many records"},
     {"--timeout-ms", "MS", "Stop when no record has come for this long"},
+    {"--isolation-level", "LEVEL", "read_committed, or by default read_uncommitted"},
     {"--property", "NAME=VALUE",
      "How to print a record: print.key, print.offset, key.separator..."},
     {"--consumer-property", "NAME=VALUE", "A consumer setting; may be repeated"},
@@ -26,7 +27,6 @@ constexpr ToolOption consume_options[] = {
 
 constexpr AbsentOption absent_from_consume[] = {
     {"--include", "name one --topic"},
-    {"--isolation-level", "there are no transactions, so both levels read the same"},
     {"--formatter", "use --property"},
     {"--formatter-property", "use --property"},
     {"--command-property", "use --consumer-property"},
@@ -125,6 +125,9 @@ ReadingPlan plan_reading(const ToolArguments& arguments) {
   Properties flags;
   if (arguments.has("--group")) flags["group.id"] = arguments.text("--group");
   if (arguments.has("--from-beginning")) flags["auto.offset.reset"] = "earliest";
+  if (arguments.has("--isolation-level")) {
+    flags["isolation.level"] = arguments.text("--isolation-level");
+  }
   if (arguments.has("--offset")) {
     const std::string& offset = arguments.text("--offset");
     const bool is_an_end = offset == "earliest" || offset == "latest";

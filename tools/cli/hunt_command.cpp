@@ -29,6 +29,7 @@ struct HuntArguments {
   std::optional<std::string> out;
   bool json = false;
   std::optional<std::string> junit_path;
+  std::optional<std::string> html_path;
   std::optional<std::string> hashes_path;
   bool print = false;
 };
@@ -42,20 +43,22 @@ chaos::Shard parse_shard(std::string_view text) {
   return {parse_number("--shard", text.substr(0, slash), 1, count), count};
 }
 
-/// Sets the quarry, and the defect that its file asks for.
-void choose_quarry(const HuntArguments& arguments, chaos::HuntPlan& plan) {
+/// Sets the quarry, and the defect that its file asks for. Returns the files that it has read.
+std::vector<std::string> choose_quarry(const HuntArguments& arguments, chaos::HuntPlan& plan) {
   if (!arguments.scenario) {
     if (!arguments.overrides.empty()) {
       throw UsageError("--set needs a SCENARIO to change. `hunt --seed N --print` gives one");
     }
     plan.quarry = chaos::Quarry::generated(chaos::generate);
-    return;
+    return {};
   }
   const std::string& source = *arguments.scenario;
   const std::string text = read_scenario_text(source);
-  plan.defect = accept_scenario(scenario::load(text, source, arguments.overrides)).defect;
+  const scenario::Loaded file = accept_scenario(scenario::load(text, source, arguments.overrides));
+  plan.defect = file.defect;
   const auto document = or_refuse(scenario::self_contained(text, source, arguments.overrides));
   plan.quarry = or_refuse(chaos::Quarry::within(document, source));
+  return file.files;
 }
 
 chaos::HuntPlan plan_hunt(const HuntArguments& arguments) {
@@ -69,8 +72,6 @@ chaos::HuntPlan plan_hunt(const HuntArguments& arguments) {
                        .limits = arguments.limits};
   // A generated scenario is small, and a user's can be of any size.
   plan.limits.cpu = arguments.max_cpu.value_or(arguments.scenario ? 10min : 1min);
-  choose_quarry(arguments, plan);
-  plan.defect = arguments.defect.value_or(plan.defect);
   return plan;
 }
 
@@ -87,17 +88,21 @@ ExitCode print_drawn_scenario(const HuntArguments& arguments, const chaos::HuntP
 }
 
 ExitCode run_hunt(const HuntArguments& arguments) {
-  const chaos::HuntPlan plan = plan_hunt(arguments);
+  chaos::HuntPlan plan = plan_hunt(arguments);
+  std::vector<std::string> in_use = choose_quarry(arguments, plan);
+  plan.defect = arguments.defect.value_or(plan.defect);
   if (arguments.print) return print_drawn_scenario(arguments, plan);
   const ReproFolder folder(arguments.out.value_or("faultline-repros"));
-  for (const auto& output : {arguments.junit_path, arguments.hashes_path}) {
+  for (const auto& output : {arguments.junit_path, arguments.html_path, arguments.hashes_path}) {
     if (output) folder.make_if_it_holds(*output);
   }
   HuntConsole console(plan, folder, arguments.json);
-  std::vector<std::string> in_use = {arguments.scenario.value_or("")};
-  auto junit = open_output("--junit", arguments.junit_path, in_use);
+  HuntReports reports;
+  reports.junit = open_output("--junit", arguments.junit_path, in_use);
+  reports.html = open_output("--html", arguments.html_path, in_use);
   auto hashes = open_output("--hashes", arguments.hashes_path, in_use);
-  if (junit) junit->clear();
+  if (reports.junit) reports.junit->clear();
+  if (reports.html) reports.html->clear();
   if (hashes) {
     hashes->clear();
     console.list_hashes_in(hashes->stream());
@@ -106,7 +111,7 @@ ExitCode run_hunt(const HuntArguments& arguments) {
   catch_interruptions();
   const chaos::HuntResult result = chaos::hunt(plan, console);
   console.hide_progress();
-  const ExitCode status = conclude(result, arguments.json, junit);
+  const ExitCode status = conclude(result, arguments.json, reports);
   if (hashes) hashes->flush();
   return status;
 }
@@ -140,6 +145,7 @@ std::vector<Option> hunt_options(HuntArguments& hunt) {
            [&hunt](Text text) { hunt.max_cpu = parse_time("--max-cpu", text, 1s); }},
           json_option(hunt.json),
           junit_option(hunt.junit_path),
+          html_option(hunt.html_path),
           text_option("--hashes", "FILE", "Write each seed with its trace hash", hunt.hashes_path),
           flag_option("--print", "Print the scenario of one --seed, and run nothing", hunt.print)};
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reports/html.hpp"
 #include "reports/hunt.hpp"
 #include "scenarios/checks/wording.hpp"
 #include "tools/cli/interruption.hpp"
@@ -57,11 +58,9 @@ void HuntConsole::found(const chaos::Failure& failure, const chaos::HuntTerms& t
   if (!json_) print(report::failure_text(failure, terms, stdout_colour()) + '\n');
 }
 
-ExitCode conclude(const chaos::HuntResult& hunt, bool json, std::optional<OutputFile>& junit) {
-  if (junit) {
-    junit->stream() << report::hunt_junit(hunt);
-    junit->flush();
-  }
+ExitCode conclude(const chaos::HuntResult& hunt, bool json, HuntReports& reports) {
+  if (reports.junit) reports.junit->replace(report::hunt_junit(hunt));
+  if (reports.html) reports.html->replace(report::hunt_page(hunt));
   print(json ? report::hunt_json(hunt) : report::hunt_summary_text(hunt, stdout_colour()));
   if (std::ranges::any_of(hunt.failures, &chaos::Failure::internal))
     return ExitCode::internal_error;

@@ -37,7 +37,12 @@ class HuntConsole final : public chaos::HuntClient {
   Duration next_progress_{};
 };
 
-/// Prints the summary or the JSON, writes any JUnit file, and gives the exit status.
-ExitCode conclude(const chaos::HuntResult& hunt, bool json, std::optional<OutputFile>& junit);
+struct HuntReports {
+  std::optional<OutputFile> junit;
+  std::optional<OutputFile> html;
+};
+
+/// Prints the summary or the JSON, writes any reports, and gives the exit status.
+ExitCode conclude(const chaos::HuntResult& hunt, bool json, HuntReports& reports);
 
 }  // namespace faultline::cli

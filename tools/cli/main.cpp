@@ -5,6 +5,7 @@
 #include "core/settings/names.hpp"
 #include "core/settings/text.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/completion.hpp"
 #include "tools/cli/node_commands.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/cli/tool.hpp"
@@ -36,9 +37,11 @@ void add_override_option(CLI::App& command, const char* help, std::vector<std::s
   })->take_all();
 }
 
+constexpr const char* node_footer = "Exit status: 0 stopped cleanly, 2 bad input, 3 failed.";
+
 CLI::App* add_node_command(CLI::App& app, const char* name, const char* help, const char* file_help,
                            NodeArguments& node) {
-  CLI::App* command = app.add_subcommand(name, help);
+  CLI::App* command = app.add_subcommand(name, help)->footer(node_footer);
   add_value(*command, "FILE", "", file_help,
             [&node](const std::string& path) { node.file = path; });
   add_override_option(*command, "Change a setting; may be repeated", node.overrides);
@@ -49,6 +52,7 @@ CLI::App* add_node_command(CLI::App& app, const char* name, const char* help, co
 
 CLI::App* add_cluster_command(CLI::App& app, ClusterArguments& cluster) {
   CLI::App* command = app.add_subcommand("cluster", "Run a real cluster on this machine");
+  command->footer(node_footer);
   const auto add_count = [command](const char* option, const char* help, int max,
                                    std::optional<int>& count) {
     add_value(*command, option, "N", help, [option, max, &count](const std::string& text) {
@@ -105,6 +109,30 @@ void refuse_leftovers(const CLI::App& command) {
   }
 }
 
+Syntax syntax_of(const CLI::App& command) {
+  Syntax syntax{.name = command.get_name(), .summary = command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    const std::vector<std::string>& letters = option->get_snames();
+    syntax.parameters.push_back(
+        {option->get_name(), letters.empty() ? "" : '-' + letters.front(),
+         option->nonpositional() ? option->get_type_name() : option->get_name(),
+         option->get_description()});
+  }
+  for (const CLI::App* sub : command.get_subcommands({}))
+    syntax.commands.push_back(syntax_of(*sub));
+  return syntax;
+}
+
+/// Returns how many of the arguments are left for the parser.
+int hand_over_command_line(std::span<const Command> commands, int argc, char** argv) {
+  char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (dashes == argv + argc) return argc;
+  const auto command = std::ranges::find(commands, std::string_view(argv[1]), &Command::name);
+  if (command == commands.end() || !command->take_command) return argc;
+  command->take_command({dashes + 1, argv + argc});
+  return static_cast<int>(dashes - argv);
+}
+
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("Runs a Kafka cluster through failures in a deterministic simulator.", "faultline");
   app.footer("Exit status: 0 all held, 1 a check failed, 2 bad input, 3 internal error or limit.");
@@ -112,8 +140,10 @@ ExitCode dispatch(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.allow_extras();
 
-  const std::array commands{run_command(),   hunt_command(),      replay_command(),
-                            merge_command(), scenarios_command(), defects_command()};
+  const std::array commands{run_command(),       serve_command(),     hunt_command(),
+                            compare_command(),   replay_command(),    merge_command(),
+                            calibrate_command(), scenarios_command(), defects_command(),
+                            schema_command(),    completion_command()};
   for (const Command& command : commands) add_command(app, command);
   NodeArguments node_arguments;
   const CLI::App* broker = add_node_command(
@@ -124,12 +154,18 @@ ExitCode dispatch(int argc, char** argv) {
                        "zoo.cfg; with none, one server on 127.0.0.1:2181", node_arguments);
   ClusterArguments cluster_arguments;
   const CLI::App* cluster = add_cluster_command(app, cluster_arguments);
-  const std::array tools{&topics_tool, &produce_tool, &consume_tool, &groups_tool, &configs_tool};
+  const std::array tools{&topics_tool,  &produce_tool,  &consume_tool,       &groups_tool,
+                         &configs_tool, &reassign_tool, &elect_leaders_tool, &delete_records_tool};
   ToolArguments tool_arguments;
   for (const Tool* tool : tools) add_tool_command(app, *tool, tool_arguments);
 
+  // The shells' scripts call this with half a command line, which the parser would refuse.
+  if (argc > 1 && std::string_view(argv[1]) == "complete") {
+    print(completions(syntax_of(app), std::vector<std::string>(argv + 2, argv + argc)));
+    return ExitCode::held;
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(hand_over_command_line(commands, argc, argv), argv);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitCode::held;

@@ -13,6 +13,7 @@ struct MergeArguments {
   std::vector<std::string> files;
   bool json = false;
   std::optional<std::string> junit_path;
+  std::optional<std::string> html_path;
 };
 
 chaos::HuntResult merge_files(const std::vector<std::string>& files) {
@@ -32,23 +33,25 @@ chaos::HuntResult merge_files(const std::vector<std::string>& files) {
 ExitCode run_merge(const MergeArguments& arguments) {
   const chaos::HuntResult whole = merge_files(arguments.files);
   std::vector<std::string> in_use = arguments.files;
-  auto junit = open_output("--junit", arguments.junit_path, in_use);
-  if (junit) junit->clear();
+  HuntReports reports;
+  reports.junit = open_output("--junit", arguments.junit_path, in_use);
+  reports.html = open_output("--html", arguments.html_path, in_use);
   for (const chaos::Failure& failure : whole.failures) {
     if (!arguments.json) print(report::failure_text(failure, whole.terms, stdout_colour()) + '\n');
   }
-  return conclude(whole, arguments.json, junit);
+  return conclude(whole, arguments.json, reports);
 }
 
 }  // namespace
 
 Command merge_command() {
   const auto merge = std::make_shared<MergeArguments>();
-  return {"merge",
-          "Join the results of a hunt's shards",
-          {list_option("FILE", "", "What a shard's hunt --json printed", merge->files),
-           json_option(merge->json), junit_option(merge->junit_path)},
-          [merge] { return run_merge(*merge); }};
+  return {
+      "merge",
+      "Join the results of a hunt's shards",
+      {list_option("FILE", "", "What a shard's hunt --json printed", merge->files),
+       json_option(merge->json), junit_option(merge->junit_path), html_option(merge->html_path)},
+      [merge] { return run_merge(*merge); }};
 }
 
 }  // namespace faultline::cli

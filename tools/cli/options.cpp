@@ -133,6 +133,18 @@ Option junit_option(std::optional<std::string>& path) {
   return text_option("--junit", "FILE", "Write JUnit XML", path);
 }
 
+Option history_option(std::optional<std::string>& path) {
+  return text_option("--history", "FILE", "Write one run's client history as JSON Lines", path);
+}
+
+Option html_option(std::optional<std::string>& path) {
+  return text_option("--html", "FILE", "Write a web page that works offline", path);
+}
+
+Option trace_option(std::optional<std::string>& path) {
+  return text_option("--trace", "FILE", "Write one run's timeline for ui.perfetto.dev", path);
+}
+
 Option log_option(std::optional<LogRequest>& log) {
   return {"--log", "LEVEL", "Print nodes' logs on stderr: debug, info, warning or error",
           [&log](const std::string& level) { requested(log).level = parse_log_level(level); }};

@@ -7,6 +7,7 @@
 #include "chaos/hunt/workers.hpp"
 #include "core/runtime/runtime.hpp"
 #include "core/settings/names.hpp"
+#include "reports/log_line.hpp"
 #include "tools/cli/command.hpp"
 
 /// The options that several commands take, and the values that options take.
@@ -18,12 +19,7 @@ struct SeedRange {
   std::uint64_t last = 0;
 };
 
-inline constexpr Named<LogLevel> log_levels[] = {
-    {"debug", LogLevel::debug},
-    {"info", LogLevel::info},
-    {"warning", LogLevel::warning},
-    {"error", LogLevel::error},
-};
+using report::log_levels;
 
 struct LogRequest {
   LogLevel level = LogLevel::info;
@@ -58,6 +54,9 @@ Option jobs_option(chaos::WorkerLimits& limits);
 Option memory_option(chaos::WorkerLimits& limits);
 Option json_option(bool& json);
 Option junit_option(std::optional<std::string>& path);
+Option history_option(std::optional<std::string>& path);
+Option html_option(std::optional<std::string>& path);
+Option trace_option(std::optional<std::string>& path);
 Option log_option(std::optional<LogRequest>& log);
 Option node_option(std::optional<LogRequest>& log);
 

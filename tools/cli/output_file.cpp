@@ -1,8 +1,10 @@
 #include "tools/cli/output_file.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <filesystem>
 
 #include "tools/cli/command.hpp"
@@ -30,7 +32,14 @@ void OutputFile::clear() {
 }
 
 void OutputFile::flush() {
-  if (!stream_.flush()) throw std::runtime_error("cannot write all of " + path_);
+  if (stream_.flush()) return;
+  throw std::system_error(errno, std::generic_category(), "cannot write all of " + path_);
+}
+
+void OutputFile::replace(std::string_view content) {
+  clear();
+  stream_ << content;
+  flush();
 }
 
 std::optional<OutputFile> open_output(const std::string& option,
@@ -40,6 +49,13 @@ std::optional<OutputFile> open_output(const std::string& option,
   OutputFile file(option, *path, in_use);
   in_use.push_back(*path);
   return file;
+}
+
+void check_scratch_folder() {
+  const char* const folder = std::getenv("TMPDIR");
+  if (folder == nullptr || *folder == '\0' || access(folder, W_OK | X_OK) == 0) return;
+  throw UsageError(fmt::format("TMPDIR={}: cannot keep the nodes' data there: {}", folder,
+                               std::generic_category().message(errno)));
 }
 
 }  // namespace faultline::cli

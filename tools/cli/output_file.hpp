@@ -19,6 +19,10 @@ class OutputFile {
   std::ostream& stream() { return stream_; }
   /// Throws if anything could not be written.
   void flush();
+  /// Nothing more reaches the file from this process.
+  void mute() { stream_.setstate(std::ios::badbit); }
+  /// Clears, writes and flushes.
+  void replace(std::string_view content);
 
  private:
   std::string path_;
@@ -29,5 +33,8 @@ class OutputFile {
 std::optional<OutputFile> open_output(const std::string& option,
                                       const std::optional<std::string>& path,
                                       std::vector<std::string>& in_use);
+
+/// Throws UsageError unless real nodes can keep their data under $TMPDIR.
+void check_scratch_folder();
 
 }  // namespace faultline::cli

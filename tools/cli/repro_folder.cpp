@@ -3,29 +3,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
 #include <system_error>
 #include <utility>
 
-#include "scenarios/model/text_file.hpp"
+#include "chaos/hunt/repro_file.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/terminal.hpp"
 
 namespace faultline::cli {
-namespace {
-
-void move_aside_unless_equal(const std::string& path, const std::string& text) {
-  if (!std::filesystem::is_regular_file(path)) return;
-  if (const auto old = scenario::read_text_file(path); old && *old == text) return;
-  int number = 1;
-  while (std::filesystem::exists(fmt::format("{}.{}", path, number))) ++number;
-  std::filesystem::rename(path, fmt::format("{}.{}", path, number));
-  print_warning(fmt::format("{0} held something else, which is now in {0}.{1}", path, number));
-}
-
-}  // namespace
 
 ReproFolder::ReproFolder(std::string path) : path_(std::move(path)) {
   if (path_.empty()) throw UsageError("--out: expected a directory");
@@ -50,14 +36,15 @@ void ReproFolder::make_if_it_holds(const std::string& file) const {
 }
 
 std::string ReproFolder::save(const std::string& name, const std::string& text) const {
-  std::string path = (std::filesystem::path(path_) / (name + ".json")).string();
   try {
-    std::filesystem::create_directories(path_);
-    move_aside_unless_equal(path, text);
-    if (std::ofstream(path) << text << std::flush) return path;
-    throw std::system_error(errno, std::generic_category());
+    const auto [path, moved_aside] = chaos::save_repro(path_, name, text);
+    if (!moved_aside.empty()) {
+      print_warning(fmt::format("{} held something else, which is now in {}", path, moved_aside));
+    }
+    return path;
   } catch (const std::system_error& error) {
-    print_warning(fmt::format("cannot write {}: {}", path, error.code().message()));
+    const auto path = std::filesystem::path(path_) / (name + ".json");
+    print_warning(fmt::format("cannot write {}: {}", path.string(), error.code().message()));
     return "";
   }
 }

@@ -40,6 +40,12 @@ std::set<std::string> scenario_files_in(const fs::path& folder, std::error_code&
 
 scenario::Loaded accept_scenario(Result<scenario::Loaded, scenario::LoadError> result) {
   scenario::Loaded loaded = or_refuse(std::move(result));
+  if (loaded.scenario.needs_user_code()) {
+    throw UsageError(fmt::format(
+        "{}: its \"processes\" and \"checks\" are C++ code that this program does not have. Run it "
+        "from the program that defines them, with Scenario::replay or Scenario::load",
+        loaded.scenario.source));
+  }
   for (const std::string& warning : loaded.warnings) print_warning(warning);
   return loaded;
 }

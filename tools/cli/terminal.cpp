@@ -1,6 +1,7 @@
 #include "tools/cli/terminal.hpp"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -41,6 +42,11 @@ void print_note(std::string_view message) { write_to_stderr(fmt::format("{}\n", 
 report::Colour stdout_colour() {
   const bool wanted = is_capable_terminal(STDOUT_FILENO) && environment("NO_COLOR").empty();
   return wanted ? report::Colour::on : report::Colour::off;
+}
+
+std::size_t stdout_columns() {
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
 }
 
 StatusLine::StatusLine(bool wanted) : enabled_(wanted && is_capable_terminal(STDERR_FILENO)) {}

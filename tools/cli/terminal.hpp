@@ -18,6 +18,9 @@ void print_note(std::string_view message);
 /// On if stdout is a terminal that shows colour, unless NO_COLOR is set.
 report::Colour stdout_colour();
 
+/// The width of the terminal that stdout is, and otherwise 100.
+std::size_t stdout_columns();
+
 /// A line on stderr that is written over and over. It shows on a terminal only.
 class StatusLine {
  public:

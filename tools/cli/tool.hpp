@@ -23,7 +23,7 @@ struct ToolOption {
 };
 
 /// An option of Kafka's script that the tool lacks. The nearest name would be bad advice: to
-/// --alter it is --delete.
+/// --to-current it is --to-offset.
 struct AbsentOption {
   const char* name;
   const char* instead;
@@ -76,6 +76,9 @@ extern const Tool produce_tool;
 extern const Tool consume_tool;
 extern const Tool groups_tool;
 extern const Tool configs_tool;
+extern const Tool reassign_tool;
+extern const Tool elect_leaders_tool;
+extern const Tool delete_records_tool;
 
 std::int64_t parse_integer(std::string_view option, std::string_view text, std::int64_t min,
                            std::int64_t max = INT32_MAX);

@@ -8,6 +8,7 @@ namespace {
 /// Long enough for a broker that was started a moment before.
 constexpr Duration patience_with_refusals = 1s;
 constexpr Duration patience_with_silence = 5s;
+constexpr Duration patience_with_the_controller = 2s;
 
 /// Asks one bootstrap server until it answers.
 class Probe {
@@ -119,6 +120,15 @@ client::Admin::Configs ToolSession::configs(wire::ResourceType type, const std::
   return call<client::Admin::Configs>(&client::Admin::describe_configs, type, name);
 }
 
+client::Admin::Reassignments ToolSession::reassignments_if_known() {
+  client::Admin::Reassignments found;
+  const Handle call = admin_.list_reassignments([&](auto outcome) {
+    if (outcome) found = std::move(*outcome);
+  });
+  run_until([&] { return !call.pending(); }, patience_with_the_controller);
+  return found;
+}
+
 std::string ToolSession::explain(const client::AdminError& error) {
   std::string code = name(error.code);
   if (error.message.empty() || error.message == code) return code;
@@ -128,6 +138,32 @@ std::string ToolSession::explain(const client::AdminError& error) {
 std::string value_of(const client::Admin::Configs& configs, std::string_view name) {
   const auto found = std::ranges::find(configs, name, &wire::DescribeConfigsResponse::Config::name);
   return found == configs.end() ? "" : found->value.value_or("");
+}
+
+std::string format_brokers(const std::vector<BrokerId>& brokers) {
+  std::string list;
+  for (const BrokerId broker : brokers)
+    list += fmt::format("{}{}", list.empty() ? "" : ",", broker);
+  return list;
+}
+
+std::string partitions_with(const client::Admin::PartitionOutcomes& outcomes,
+                            wire::ErrorCode error) {
+  std::string list;
+  for (const auto& [partition, outcome] : outcomes) {
+    if (outcome.error == error) list += fmt::format("{}{}", list.empty() ? "" : ",", partition);
+  }
+  return list;
+}
+
+void throw_failures(const client::Admin::PartitionOutcomes& outcomes) {
+  std::string failures;
+  for (const auto& [partition, outcome] : outcomes) {
+    if (outcome.error == wire::ErrorCode::none) continue;
+    failures += fmt::format("{}{}: {}", failures.empty() ? "" : "; ", partition,
+                            ToolSession::explain({outcome.error, outcome.message}));
+  }
+  if (!failures.empty()) throw ToolError(failures);
 }
 
 }  // namespace faultline::cli

@@ -45,6 +45,9 @@ class ToolSession {
   std::map<TopicPartition, Offset> offsets(const std::vector<TopicPartition>& partitions,
                                            WallTime timestamp);
   client::Admin::Configs configs(wire::ResourceType type, const std::string& name);
+  /// Empty if the controller does not answer within moments, so that a cluster in trouble can still
+  /// be described.
+  client::Admin::Reassignments reassignments_if_known();
 
   static std::string explain(const client::AdminError& error);
 
@@ -57,5 +60,12 @@ class ToolSession {
 
 /// Empty if there is no such setting.
 std::string value_of(const client::Admin::Configs& configs, std::string_view name);
+
+/// Each separates by commas.
+std::string format_brokers(const std::vector<BrokerId>& brokers);
+std::string partitions_with(const client::Admin::PartitionOutcomes& outcomes,
+                            wire::ErrorCode error);
+/// Throws a ToolError that names each partition with an error, if there is one.
+void throw_failures(const client::Admin::PartitionOutcomes& outcomes);
 
 }  // namespace faultline::cli

@@ -1,4 +1,5 @@
 #include "core/broker/handlers/handlers.hpp"
+#include "core/controller/orders.hpp"
 #include "core/wire/messages/reconfigure.hpp"
 
 namespace faultline::broker {
@@ -71,16 +72,10 @@ std::optional<controller::Refusal> change_resource(controller::Controller& contr
     return std::nullopt;
   }
   if (type != wire::ResourceType::broker) {
-    return Refusal{ErrorCode::invalid_request, "Only a topic's settings can be changed."};
+    return Refusal{ErrorCode::invalid_request, "Only topics and brokers have settings."};
   }
-  // Tools remove settings such as throttles without looking whether they are there.
-  const bool only_removes = std::ranges::all_of(edits, [](const wire::ConfigEdit& edit) {
-    return edit.config_operation == wire::ConfigOperation::remove;
-  });
-  if (only_removes) return std::nullopt;
-  return Refusal{ErrorCode::invalid_request,
-                 "Broker settings cannot be changed at run time: edit server.properties and "
-                 "restart the broker."};
+  return order_broker_config(resource, request.replace, request.changes.validate_only,
+                             controller.view(), controller.requests());
 }
 
 void serve_reconfigure(Node& node, Caller& caller, wire::ReconfigureRequest& request) {

@@ -18,10 +18,10 @@ Result<ConfigListing, controller::Refusal> configs_of(Node& node, wire::Resource
   if (type != wire::ResourceType::broker) {
     return Refusal{ErrorCode::invalid_request, "Only topics and brokers have settings."};
   }
-  // The empty name stands for cluster-wide overrides, of which there are none.
-  if (name.empty()) return ConfigListing();
+  const auto& dynamic = node.cluster().broker_config();
+  if (name.empty()) return list_broker_defaults(dynamic.shared, node.settings);
   if (name == std::to_string(node.settings.broker_id.value)) {
-    return list_broker_config(node.settings);
+    return list_broker_config(dynamic.own, dynamic.shared, node.settings);
   }
   return Refusal{ErrorCode::invalid_request, "Ask a broker itself for its settings."};
 }

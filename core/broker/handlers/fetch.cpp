@@ -8,6 +8,7 @@ namespace faultline::broker {
 namespace {
 
 constexpr std::int16_t first_fetch_with_zstd = 10;
+constexpr std::int16_t first_fetch_from_followers = 11;
 
 /// Kafka goes by the topic's setting alone, since it sends batches without looking at them.
 void withhold_zstd(wire::FetchResponse::Topic& fetched, const replication::ClusterImage& cluster) {
@@ -40,17 +41,25 @@ void serve_fetch(Node& node, Caller& caller, wire::FetchRequest& request) {
     for (auto& topic : response.responses) {
       if (caller.version() < first_fetch_with_zstd) withhold_zstd(topic, node.cluster());
       if (!committed_only) continue;
-      for (auto& partition : topic.partitions) partition.aborted_transactions.emplace();
+      for (auto& partition : topic.partitions) {
+        if (!partition.aborted_transactions) partition.aborted_transactions.emplace();
+      }
     }
     caller.reply<wire::FetchRequest>(response);
   };
   caller.scope().keep(reply.handle());
-  caller.fetch_session().serve(request, std::move(reply));
+  using Source = replication::FetchSession::Source;
+  const bool may_roam = caller.version() >= first_fetch_from_followers &&
+                        node.settings.sends_consumers_to_their_rack();
+  caller.fetch_session().serve(request, may_roam ? Source::nearest : Source::leader,
+                               std::move(reply));
 }
 
 Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica& leader,
-                                                WallTime wanted, std::int16_t version) {
+                                                WallTime wanted, IsolationLevel isolation,
+                                                std::int16_t version) {
   log::Log& log = leader.log();
+  const Offset end = leader.readable_end(isolation);
   if (wanted == wire::earliest_timestamp) {
     return log::TimedOffset{.offset = log.start_offset(),
                             .epoch = log.epoch_at(log.start_offset())};
@@ -63,9 +72,11 @@ Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica
     if (node.runtime.perturbed("broker.offset-is-not-available")) {
       return ErrorCode::offset_not_available;
     }
-    node.runtime.observe(event::LatestOffsetServed{node.settings.broker_id, leader.name(),
-                                                   leader.leader_epoch(), leader.high_watermark()});
-    return log::TimedOffset{.offset = leader.high_watermark(), .epoch = leader.leader_epoch()};
+    if (isolation != IsolationLevel::read_committed) {
+      node.runtime.observe(event::LatestOffsetServed{node.settings.broker_id, leader.name(),
+                                                     leader.leader_epoch(), end});
+    }
+    return log::TimedOffset{.offset = end, .epoch = leader.leader_epoch()};
   }
   constexpr std::int16_t first_with_max_timestamp = 7;
   if (wanted < (version >= first_with_max_timestamp ? wire::max_timestamp : WallTime())) {
@@ -73,7 +84,7 @@ Result<log::TimedOffset, ErrorCode> find_offset(Node& node, replication::Replica
   }
   auto found =
       wanted == wire::max_timestamp ? log.offset_of_max_timestamp() : log.offset_for_time(wanted);
-  if (!found || (found->offset.valid() && found->offset < leader.high_watermark())) return found;
+  if (!found || (found->offset.valid() && found->offset < end)) return found;
   if (!leader.watermark_is_current()) return ErrorCode::offset_not_available;
   return log::TimedOffset{};
 }
@@ -92,7 +103,8 @@ void serve_list_offsets(Node& node, Caller& caller, wire::ListOffsetsRequest& re
       const auto leader = count == 1 ? node.replicas.leader_of({topic, index}, leader_epoch)
                                      : ErrorCode::invalid_request;
       const auto found =
-          leader ? find_offset(node, **leader, timestamp, caller.version()) : leader.error();
+          leader ? find_offset(node, **leader, timestamp, request.isolation_level, caller.version())
+                 : leader.error();
       auto& answers = response.topics.back().partitions;
       if (found) {
         answers.push_back({index, ErrorCode::none, found->timestamp, found->offset, found->epoch});

@@ -18,15 +18,13 @@ inline controller::Refusal illegal_topic_name() {
   return {ErrorCode::invalid_topic_exception, std::string(wire::topic_name_rule)};
 }
 
-/// For a transactional id. Of the errors that clients expect there, it is the one that makes them
-/// all give up.
-inline constexpr ErrorCode no_transactions = ErrorCode::transactional_id_authorization_failed;
-
 void add_produce_handlers(ApiTable& apis);
 void add_fetch_handlers(ApiTable& apis);
 void add_metadata_handlers(ApiTable& apis);
 void add_group_handlers(ApiTable& apis);
+void add_transaction_handlers(ApiTable& apis);
 void add_topic_handlers(ApiTable& apis);
+void add_partition_handlers(ApiTable& apis);
 void add_describe_config_handlers(ApiTable& apis);
 void add_alter_config_handlers(ApiTable& apis);
 void add_log_handlers(ApiTable& apis);

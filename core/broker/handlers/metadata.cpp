@@ -15,7 +15,7 @@ using wire::MetadataResponse;
 MetadataResponse::Topic describe_topic(const std::string& name, const ClusterImage::Topic& topic,
                                        const ClusterImage& cluster) {
   MetadataResponse::Topic described{
-      .name = name, .topic_id = topic.id, .is_internal = name == offsets_topic};
+      .name = name, .topic_id = topic.id, .is_internal = is_internal_topic(name)};
   described.partitions.reserve(topic.partitions.size());
   for (const wire::PartitionState& state : topic.partitions) {
     const bool led = cluster.broker(state.leader) != nullptr;
@@ -46,7 +46,7 @@ MetadataResponse::Topic look_up_by_name(Node& node, const std::string& name, boo
   }
   MetadataResponse::Topic missing{.error_code = ErrorCode::unknown_topic_or_partition,
                                   .name = name,
-                                  .is_internal = name == offsets_topic};
+                                  .is_internal = is_internal_topic(name)};
   if (!wire::is_legal_topic_name(name)) {
     missing.error_code = ErrorCode::invalid_topic_exception;
   } else if (may_create && node.settings.auto_create_topics_enable) {

@@ -1,5 +1,6 @@
 #include "core/broker/config_listing.hpp"
-#include "core/broker/handlers/handlers.hpp"
+#include "core/broker/handlers/controller_requests.hpp"
+#include "core/controller/orders.hpp"
 #include "core/wire/messages/create_topics.hpp"
 #include "core/wire/messages/delete_topics.hpp"
 
@@ -9,20 +10,16 @@ namespace {
 using controller::Controller;
 using controller::Refusal;
 
-/// A CreateTopics request is served until it reaches one of these. Clients ask again for the rest.
+/// A request is served until it reaches one of these. Clients ask again for the rest.
 constexpr std::size_t max_new_topics = 10'000;
 constexpr std::size_t max_new_partitions = 100'000;
-
-Refusal not_the_controller() {
-  return {ErrorCode::not_controller, "This broker is not the controller."};
-}
 
 Refusal named_twice() {
   return {ErrorCode::invalid_request, "The request names this topic twice."};
 }
 
-/// Replies once ZooKeeper has the changes and this broker has heard of them, so that its metadata
-/// shows them. If it cannot tell, those not refused get the reason.
+/// If the changes cannot be confirmed, the outcomes get the reason. So do refusals, since
+/// "it exists already" may rest on a change that never comes to be stored.
 template <class Request, class Outcomes>
 void reply_when_settled(Node& node, Controller* controller, Caller& caller, Duration timeout,
                         typename Request::Response response, Outcomes outcomes) {
@@ -31,19 +28,13 @@ void reply_when_settled(Node& node, Controller* controller, Caller& caller, Dura
       [&caller, outcomes,
        shared = std::make_shared<decltype(response)>(std::move(response))](ErrorCode error) {
         for (auto& outcome : (*shared).*outcomes) {
-          if (outcome.error_code == ErrorCode::none) outcome.error_code = error;
+          if (error == ErrorCode::none) break;
+          outcome.error_code = error;
+          outcome.error_message.reset();
         }
         caller.reply<Request>(*shared);
       };
-  caller.scope().keep(
-      controller->when_settled([&node, &caller, controller, finish](ErrorCode error) {
-        if (error != ErrorCode::none) return finish(error);
-        caller.scope().keep(
-            node.replicas.when_told(controller->version(), std::bind_front(finish, error)));
-      }));
-  if (timeout > Duration::zero()) {
-    caller.set_timeout(timeout, std::bind_front(finish, ErrorCode::request_timed_out));
-  }
+  when_carried_out(node, *controller, caller, timeout, finish);
 }
 
 void describe_new_topic(wire::CreateTopicsResponse::Topic& outcome, const controller::Topic& topic,
@@ -93,6 +84,37 @@ void serve_create_topics(Node& node, Caller& caller, wire::CreateTopicsRequest& 
                                                 &wire::CreateTopicsResponse::topics);
 }
 
+void serve_create_partitions(Node& node, Caller& caller, wire::CreatePartitionsRequest& request) {
+  Controller* controller = node.membership.controller();
+  std::map<std::string, int> mentions;
+  for (const auto& wanted : request.topics) ++mentions[wanted.name];
+
+  wire::CreatePartitionsResponse response;
+  std::size_t partitions = 0;
+  for (const auto& wanted : request.topics) {
+    const int count = std::exchange(mentions[wanted.name], 0);
+    if (count == 0) continue;
+    auto& outcome = response.results.emplace_back();
+    outcome.name = wanted.name;
+    if (controller == nullptr) {
+      set_refusal(outcome, not_the_controller());
+    } else if (count > 1) {
+      set_refusal(outcome, named_twice());
+    } else if (partitions >= max_new_partitions) {
+      set_refusal(outcome,
+                  {ErrorCode::throttling_quota_exceeded, "Grow this topic in another request."});
+    } else if (const auto refusal = order_partitions(wanted, request.validate_only,
+                                                     controller->view(), controller->requests())) {
+      set_refusal(outcome, *refusal);
+    } else {
+      partitions += static_cast<std::size_t>(wanted.count);
+    }
+  }
+  reply_when_settled<wire::CreatePartitionsRequest>(node, controller, caller, request.timeout_ms,
+                                                    std::move(response),
+                                                    &wire::CreatePartitionsResponse::results);
+}
+
 void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& request) {
   Controller* controller = node.membership.controller();
   for (std::string& name : request.topic_names) request.topics.push_back({.name = std::move(name)});
@@ -131,6 +153,7 @@ void serve_delete_topics(Node& node, Caller& caller, wire::DeleteTopicsRequest& 
 
 void add_topic_handlers(ApiTable& apis) {
   apis.add(serve_create_topics);
+  apis.add(serve_create_partitions);
   apis.add(serve_delete_topics);
 }
 

@@ -23,11 +23,6 @@ class TopicChangeCall : public AdminCallFor<Admin::TopicOutcomes> {
   using AdminCallFor::AdminCallFor;
 
  protected:
-  /// Leaves the controller time to say that it timed out.
-  wire::Millis controller_timeout() const {
-    return wire::to_wire_millis(request_timeout() / 10 * 9);
-  }
-
   /// False if the topic has to be sent again.
   bool settle(const std::string& topic, wire::ErrorCode error,
               const std::optional<std::string>& message) {
@@ -50,16 +45,18 @@ class TopicChangeCall : public AdminCallFor<Admin::TopicOutcomes> {
   wire::ErrorCode obstacle_ = wire::ErrorCode::not_controller;
 };
 
-class CreateTopicsCall final : public TopicChangeCall {
+/// CreateTopics or CreatePartitions, whose response has its list in `answers`.
+template <class Request, auto answers>
+class CreationCall final : public TopicChangeCall {
  public:
-  CreateTopicsCall(Admin& admin, Done done, std::vector<Admin::NewTopic> topics)
+  CreationCall(Admin& admin, Done done, std::vector<typename Request::Topic> topics)
       : TopicChangeCall(admin, std::move(done)), left_(std::move(topics)) {}
 
  private:
   void attempt() override {
-    const wire::CreateTopicsRequest request{.topics = left_, .timeout_ms = controller_timeout()};
-    ask(metadata().controller(), request, [this](const wire::CreateTopicsResponse& response) {
-      for (const auto& answer : response.topics) {
+    const Request request{.topics = left_, .timeout_ms = server_timeout()};
+    ask(metadata().controller(), request, [this](const typename Request::Response& response) {
+      for (const auto& answer : response.*answers) {
         if (!settle(answer.name, answer.error_code, answer.error_message)) continue;
         std::erase_if(left_, [&](const auto& topic) { return topic.name == answer.name; });
       }
@@ -67,7 +64,7 @@ class CreateTopicsCall final : public TopicChangeCall {
     });
   }
 
-  std::vector<Admin::NewTopic> left_;
+  std::vector<typename Request::Topic> left_;
 };
 
 class DeleteTopicsCall final : public TopicChangeCall {
@@ -77,7 +74,7 @@ class DeleteTopicsCall final : public TopicChangeCall {
 
  private:
   void attempt() override {
-    wire::DeleteTopicsRequest request{.topic_names = left_, .timeout_ms = controller_timeout()};
+    wire::DeleteTopicsRequest request{.topic_names = left_, .timeout_ms = server_timeout()};
     for (const std::string& topic : left_) request.topics.push_back({.name = topic});
     ask(metadata().controller(), request, [this](const wire::DeleteTopicsResponse& response) {
       for (const auto& answer : response.responses) {
@@ -150,19 +147,11 @@ class ListOffsetsCall final : public AdminCallFor<Admin::ListedOffsets> {
 
  private:
   void attempt() override {
-    std::vector<std::string> topics;
-    for (const TopicPartition& partition : left_) {
-      if (topics.empty() || topics.back() != partition.topic) topics.push_back(partition.topic);
-    }
-    ask(any_broker(), describing(topics),
-        [this](const wire::MetadataResponse& response) { ask_leaders(response); });
+    find_leaders({left_.begin(), left_.end()},
+                 [this](const Metadata& leaders) { ask_leaders(leaders); });
   }
 
-  void ask_leaders(const wire::MetadataResponse& described) {
-    Metadata leaders;
-    for (const TopicPartition& partition : left_) leaders.track(partition.topic);
-    leaders.apply(described);
-
+  void ask_leaders(const Metadata& leaders) {
     std::map<BrokerId, wire::ListOffsetsRequest> requests;
     for (const TopicPartition& partition : left_) {
       const wire::ErrorCode error = leaders.topic(partition.topic)->error;
@@ -239,7 +228,15 @@ void Admin::begin_calls() {
 
 Handle Admin::create_topics(std::vector<NewTopic> topics,
                             Callback<AdminResult<TopicOutcomes>> done) {
-  return start<CreateTopicsCall>(std::move(done), std::move(topics));
+  using Call = CreationCall<wire::CreateTopicsRequest, &wire::CreateTopicsResponse::topics>;
+  return start<Call>(std::move(done), std::move(topics));
+}
+
+Handle Admin::create_partitions(std::vector<NewPartitions> topics,
+                                Callback<AdminResult<TopicOutcomes>> done) {
+  using Call =
+      CreationCall<wire::CreatePartitionsRequest, &wire::CreatePartitionsResponse::results>;
+  return start<Call>(std::move(done), std::move(topics));
 }
 
 Handle Admin::delete_topics(std::vector<std::string> topics,

@@ -18,6 +18,21 @@ void AdminCall::begin() {
   if (!std::exchange(begun_, true) && wanted()) attempt();
 }
 
+void AdminCall::find_leaders(const std::vector<TopicPartition>& partitions,
+                             std::function<void(const Metadata&)> then) {
+  std::vector<wire::MetadataRequest::Topic> topics;
+  for (const auto& [topic, index] : partitions) {
+    if (topics.empty() || topics.back().name != topic) topics.push_back({.name = topic});
+  }
+  ask(any_broker(), wire::MetadataRequest{.topics = topics, .allow_auto_topic_creation = false},
+      [topics, then = std::move(then)](const wire::MetadataResponse& response) {
+        Metadata leaders;
+        for (const auto& topic : topics) leaders.track(*topic.name);
+        leaders.apply(response);
+        then(leaders);
+      });
+}
+
 void AdminCall::retry(wire::ErrorCode obstacle) {
   last_obstacle_ = obstacle;
   requests_.cancel_all();

@@ -38,6 +38,11 @@ class AdminCall {
   BrokerConnection& any_broker() { return admin_.cluster_.any_connection(); }
   const Metadata& metadata() const { return admin_.cluster_.metadata(); }
   Duration request_timeout() const { return admin_.settings_.request_timeout; }
+  /// For a request's own time-out, which leaves the broker time to say that it has passed.
+  wire::Millis server_timeout() const { return wire::to_wire_millis(request_timeout() / 10 * 9); }
+  /// Asks for fresh metadata of these partitions' topics, which lie together in the list.
+  void find_leaders(const std::vector<TopicPartition>& partitions,
+                    std::function<void(const Metadata&)> then);
 
   /// Abandons this attempt, and makes another after a pause, with fresh metadata.
   void retry(wire::ErrorCode obstacle);

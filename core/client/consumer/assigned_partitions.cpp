@@ -37,7 +37,7 @@ void AssignedPartitions::drop_if(const std::function<bool(const AssignedPartitio
   std::erase_if(readable,
                 [&](const AssignedPartition* partition) { return condition(*partition); });
   std::erase_if(all_, [&](const auto& entry) { return condition(entry.second); });
-  index_by_leader();
+  sources_changed_ = true;
 }
 
 AssignedPartition* AssignedPartitions::find(const TopicPartition& name) {
@@ -66,25 +66,39 @@ std::vector<PartitionPosition> AssignedPartitions::positions() const {
 }
 
 void AssignedPartitions::follow_leaders() {
-  bool moved = false;
   for (auto& [name, partition] : all_) {
     const Leader leader = context_.cluster.leader(name);
     // The metadata knows when a leader is missing, but not that a partition is.
     if (!leader.id.valid()) context_.cluster.refresh();
+    const bool replica_is_gone =
+        partition.read_replica.valid() && !context_.is_live(partition.read_replica);
+    if (replica_is_gone) read_from(partition, {});
     if (leader == partition.leader) continue;
-    moved = true;
+    sources_changed_ = true;
+    partition.read_replica = {};
     partition.leader = leader;
     if (partition.need == Need::nothing) partition.need = Need::validation;
     if (partition.need != Need::committed_offset) restart(partition);
   }
-  if (moved) index_by_leader();
 }
 
-void AssignedPartitions::index_by_leader() {
-  by_leader_.clear();
+void AssignedPartitions::read_from(AssignedPartition& partition, BrokerId replica) {
+  if (std::exchange(partition.read_replica, replica) == replica) return;
+  // What the last source may still say must not be taken for the word of the next.
+  if (partition.need == Need::nothing) partition.inquiry = {};
+  sources_changed_ = true;
+}
+
+const std::map<BrokerId, AssignedPartitions::Partitions>& AssignedPartitions::by_source() {
+  if (!std::exchange(sources_changed_, false)) return by_source_;
+  ++groupings_;
+  by_source_.clear();
   for (auto& [name, partition] : all_) {
-    if (partition.leader.id.valid()) by_leader_[partition.leader.id].push_back(&partition);
+    if (!partition.leader.id.valid()) continue;
+    const BrokerId replica = partition.read_replica;
+    by_source_[replica.valid() ? replica : partition.leader.id].push_back(&partition);
   }
+  return by_source_;
 }
 
 void AssignedPartitions::seek(AssignedPartition& partition, Position position) {
@@ -137,6 +151,7 @@ void AssignedPartitions::set_back(AssignedPartition& partition, wire::ErrorCode 
   // Without jitter: of partitions that fail together, the first to return would fetch alone, and
   // the others would wait out its long poll.
   partition.not_before = context_.now() + std::max<Duration>(context_.settings.retry_backoff, 1ms);
+  read_from(partition, {});
   if (wire::means_stale_metadata(error)) context_.cluster.refresh();
   if (wire::retriable(error)) return;
   context_.report({.kind = ConsumerError::Kind::fetch_refused,

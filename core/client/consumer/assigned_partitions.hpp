@@ -24,6 +24,8 @@ struct AssignedPartition {
   /// Where the application has got to, if the need is nothing or validation.
   Position position;
   Leader leader;
+  /// The follower that the leader has sent this consumer to, if any (KIP-392).
+  BrokerId read_replica;
   InquiryId inquiry;
   Instant not_before = Instant::min();
   /// It is being given up, and is read no more.
@@ -49,13 +51,18 @@ class AssignedPartitions {
   /// The partition that part of an answer is for, unless it has moved on since the request.
   AssignedPartition* find(const std::string& topic, std::int32_t index, InquiryId inquiry);
   std::map<TopicPartition, AssignedPartition>& all() { return all_; }
-  const std::map<BrokerId, Partitions>& by_leader() const { return by_leader_; }
+  /// By the broker to fetch from. Those without a leader are left out.
+  const std::map<BrokerId, Partitions>& by_source();
+  /// How often by_source() has grouped them anew.
+  std::uint64_t groupings() const { return groupings_; }
   std::vector<TopicPartition> names() const;
   /// Of those that have one.
   std::vector<PartitionPosition> positions() const;
 
   /// Takes up the leaders that the metadata now names.
   void follow_leaders();
+  /// With no `replica`, it goes back to the leader.
+  void read_from(AssignedPartition& partition, BrokerId replica);
   void seek(AssignedPartition& partition, Position position);
   /// Forgets the position, and what was fetched or asked on the strength of it.
   void require(AssignedPartition& partition, AssignedPartition::Need need, PositionCause cause);
@@ -75,11 +82,12 @@ class AssignedPartitions {
  private:
   void restart(AssignedPartition& partition);
   void drop_if(const std::function<bool(const AssignedPartition&)>& condition);
-  void index_by_leader();
 
   ConsumerContext& context_;
   std::map<TopicPartition, AssignedPartition> all_;
-  std::map<BrokerId, Partitions> by_leader_;
+  std::map<BrokerId, Partitions> by_source_;
+  bool sources_changed_ = false;
+  std::uint64_t groupings_ = 0;
   InquiryId last_inquiry_;
 };
 

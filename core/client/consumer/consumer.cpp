@@ -19,7 +19,10 @@ struct Consumer::Parts {
 
   ConsumerContext context;
   AssignedPartitions partitions{context};
-  CoordinatorLink coordinator{context};
+  CoordinatorLink coordinator{
+      context.runtime, context.settings, context.cluster, {context.settings.group_id}, [this] {
+        context.wake();
+      }};
   Membership membership{context, coordinator};
   Committer committer{context, partitions, coordinator, membership};
   Rebalancer rebalancer{context, partitions, membership, committer};
@@ -58,6 +61,14 @@ Handle Consumer::poll(Duration timeout, Callback<PollResult> done) {
 std::vector<TopicPartition> Consumer::assignment() const { return parts_->partitions.names(); }
 
 Generation Consumer::generation() const { return parts_->membership.identity().generation; }
+
+GroupMetadata Consumer::group_metadata() const {
+  return {parts_->context.settings.group_id, parts_->rebalancer.owner()};
+}
+
+std::vector<PartitionPosition> Consumer::positions() const {
+  return parts_->partitions.positions();
+}
 
 std::optional<Position> Consumer::position(const TopicPartition& partition) const {
   const AssignedPartition* assigned = parts_->partitions.find(partition);

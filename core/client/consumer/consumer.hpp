@@ -40,6 +40,10 @@ class Consumer {
   std::vector<TopicPartition> assignment() const;
   /// None outside a group.
   Generation generation() const;
+  /// Names the generation of the last assignment, even once the member has lost its place.
+  GroupMetadata group_metadata() const;
+  /// What the polls so far have reached, in the partitions that have a position.
+  std::vector<PartitionPosition> positions() const;
   /// None for a partition that is not assigned, or whose position is still being looked up.
   std::optional<Position> position(const TopicPartition& partition) const;
 

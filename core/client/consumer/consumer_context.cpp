@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/client/coordinator_link.hpp"
+
 namespace faultline::client {
 
 ConsumerContext::ConsumerContext(Runtime& runs_on, ConsumerSettings with, ConsumerListener& telling,
@@ -19,6 +21,11 @@ ConsumerContext::ConsumerContext(Runtime& runs_on, ConsumerSettings with, Consum
       advance_(std::move(advance)),
       timer_(runtime.clock(), advance_) {}
 
+bool ConsumerContext::is_live(BrokerId broker) const {
+  const std::vector<BrokerId>& live = cluster.metadata().brokers();
+  return std::ranges::find(live, broker) != live.end();
+}
+
 void ConsumerContext::wake() {
   if (!soon_.pending()) soon_ = runtime.clock().soon([this] { advance_now(); });
 }
@@ -35,8 +42,7 @@ bool ConsumerContext::due(Instant time) {
 }
 
 Instant ConsumerContext::retry_time(int failures) {
-  // Never at once: some failures take no time.
-  return now() + std::max<Duration>(retry_backoff(settings).pause(failures, runtime.random()), 1ms);
+  return now() + retry_pause(settings, failures, runtime.random());
 }
 
 void ConsumerContext::report(ConsumerError error) {

@@ -5,6 +5,7 @@
 
 #include "core/client/cluster_view.hpp"
 #include "core/client/consumer/consumer_types.hpp"
+#include "core/client/entry_for.hpp"
 #include "core/settings/consumer_settings.hpp"
 
 namespace faultline::client {
@@ -18,6 +19,8 @@ class ConsumerContext {
                   std::function<void()> advance);
 
   Instant now() const { return runtime.clock().now(); }
+  /// Whether the metadata lists it.
+  bool is_live(BrokerId broker) const;
   /// Advances after the current handler.
   void wake();
   /// Advances at once. The application may destroy the consumer meanwhile, so call it last.
@@ -45,13 +48,5 @@ class ConsumerContext {
   std::deque<ConsumerError> errors_;
   bool cluster_news_ = false;
 };
-
-/// The entry to add a partition of `topic` to, in a request that lists partitions by topic. `name`
-/// is the field that holds an entry's topic.
-template <class Topic>
-Topic& entry_for(std::vector<Topic>& topics, std::string Topic::* name, const std::string& topic) {
-  if (topics.empty() || topics.back().*name != topic) topics.emplace_back().*name = topic;
-  return topics.back();
-}
 
 }  // namespace faultline::client

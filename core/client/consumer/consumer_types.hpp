@@ -26,6 +26,22 @@ struct PartitionPosition {
   bool operator==(const PartitionPosition&) const = default;
 };
 
+/// What a request names to speak for a member. The default is nobody.
+struct MemberIdentity {
+  std::string member_id;
+  std::optional<std::string> instance_id;
+  Generation generation;
+
+  bool operator==(const MemberIdentity&) const = default;
+};
+
+/// What a producer needs to commit a consumer's offsets in a transaction. The group refuses them
+/// if it has moved on without that member.
+struct GroupMetadata {
+  std::string group_id;
+  MemberIdentity member;
+};
+
 /// One partition's share of a poll, in the order of the log and never empty.
 struct PartitionRecords {
   const TopicPartition& partition;
@@ -79,6 +95,9 @@ class ConsumerListener {
   /// Comes before any record from the new position.
   virtual void on_positioned(const TopicPartition& /*partition*/, Offset /*offset*/,
                              PositionCause /*cause*/) {}
+  /// The position has moved over markers, aborted records or what compaction removed, and no record
+  /// follows them yet. The records before them are in an earlier poll, or the one about to answer.
+  virtual void on_passed(const TopicPartition& /*partition*/, Offset /*position*/) {}
 
   /// An OffsetCommit is about to leave, automatic or not. Only one is out at a time, and a retry is
   /// a new one.

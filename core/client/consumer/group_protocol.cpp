@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+
+#include "core/settings/text.hpp"
 
 namespace faultline::client {
 
@@ -14,8 +17,10 @@ struct Assignor {
 };
 
 constexpr std::string_view sticky_protocol = "cooperative-sticky";
-/// An assignment's user data, which other clients ignore.
+/// An assignment's user data, which other clients ignore, is a list of these with spaces between.
 constexpr std::string_view rejoin_request = "faultline.rejoin";
+/// Followed by COUNT:TOPIC.
+constexpr std::string_view count_note = "faultline.partitions=";
 constexpr std::array<Assignor, 3> assignors{{
     {AssignmentStrategy::range, "range", assign_range},
     {AssignmentStrategy::round_robin, "roundrobin", assign_round_robin},
@@ -28,6 +33,10 @@ Generation generation_in(const std::optional<Bytes>& user_data) {
   constexpr std::size_t size = sizeof(std::int32_t);
   if (!user_data || user_data->size() < size) return {};
   return Generation(load_big_endian<std::int32_t>(user_data->view().last(size).data()));
+}
+
+std::vector<std::string_view> notes_in(const wire::ConsumerAssignment& assignment) {
+  return split(assignment.user_data ? assignment.user_data->text() : "", ' ');
 }
 
 }  // namespace
@@ -77,7 +86,9 @@ std::vector<Subscriber> read_subscribers(const wire::JoinGroupResponse& joined) 
 }
 
 std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
-    std::string_view protocol, std::vector<Subscriber> members, const PartitionCounts& topics) {
+    const wire::JoinGroupResponse& joined, std::vector<Subscriber> members,
+    const PartitionCounts& topics) {
+  const std::string protocol = joined.protocol_name.value_or("");
   const auto chosen = std::find_if(assignors.begin(), assignors.end(), [&](const Assignor& known) {
     return known.protocol == protocol;
   });
@@ -92,15 +103,32 @@ std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
   }
   for (const auto& [member_id, partitions] : granted) {
     wire::ConsumerAssignment assignment{wire::by_topic(partitions)};
-    if (protocol == sticky_protocol && releasing.contains(member_id))
-      assignment.user_data = Bytes::copy_of(rejoin_request);
+    std::string notes(protocol == sticky_protocol && releasing.contains(member_id) ? rejoin_request
+                                                                                   : "");
+    if (member_id == joined.leader) {
+      for (const auto& [topic, count] : topics)
+        notes += fmt::format(" {}{}:{}", count_note, count, topic);
+    }
+    if (!notes.empty()) assignment.user_data = Bytes::copy_of(notes);
     assignments.push_back({member_id, wire::encode_assignment(assignment)});
   }
   return assignments;
 }
 
 bool asks_to_rejoin(const wire::ConsumerAssignment& assignment) {
-  return assignment.user_data && assignment.user_data->text() == rejoin_request;
+  return std::ranges::count(notes_in(assignment), rejoin_request) > 0;
+}
+
+PartitionCounts counts_behind(const wire::ConsumerAssignment& assignment) {
+  PartitionCounts counts;
+  for (const std::string_view note : notes_in(assignment)) {
+    if (!note.starts_with(count_note)) continue;
+    const char* const end = note.data() + note.size();
+    std::int32_t count = 0;
+    const char* const colon = std::from_chars(note.data() + count_note.size(), end, count).ptr;
+    if (colon != end) counts[std::string(colon + 1, end)] = count;
+  }
+  return counts;
 }
 
 }  // namespace faultline::client

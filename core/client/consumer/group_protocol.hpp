@@ -22,12 +22,17 @@ std::vector<wire::JoinGroupRequest::Protocol> offer_protocols(
 /// The members as their leader reads them. One whose subscription is malformed has no topics.
 std::vector<Subscriber> read_subscribers(const wire::JoinGroupResponse& joined);
 
-/// What the leader sends in SyncGroup. None if `protocol` is not the name of a strategy.
+/// What the leader sends in SyncGroup. None if the group's protocol is not the name of a strategy.
 std::optional<std::vector<wire::SyncGroupRequest::Assignment>> make_assignments(
-    std::string_view protocol, std::vector<Subscriber> members, const PartitionCounts& topics);
+    const wire::JoinGroupResponse& joined, std::vector<Subscriber> members,
+    const PartitionCounts& topics);
 
 /// Whether the leader has held a partition back, and waits for this member to give it up and join
 /// again. A static member that has restarted since then has no other way to know.
 bool asks_to_rejoin(const wire::ConsumerAssignment& assignment);
+
+/// What the leader shared out, as it noted in its own assignment. Empty for any other member. If
+/// the leader is static and restarts, this is how it goes on watching for new partitions.
+PartitionCounts counts_behind(const wire::ConsumerAssignment& assignment);
 
 }  // namespace faultline::client

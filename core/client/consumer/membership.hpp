@@ -4,20 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/client/consumer/coordinator_link.hpp"
+#include "core/client/consumer/consumer_context.hpp"
+#include "core/client/coordinator_link.hpp"
 #include "core/wire/messages/join_group.hpp"
 #include "core/wire/messages/sync_group.hpp"
 
 namespace faultline::client {
-
-/// What a request names to speak for a member. The default is nobody.
-struct MemberIdentity {
-  std::string member_id;
-  std::optional<std::string> instance_id;
-  Generation generation;
-
-  bool operator==(const MemberIdentity&) const = default;
-};
 
 /// A consumer's place in its group: JoinGroup, SyncGroup, Heartbeat and LeaveGroup. It knows
 /// nothing of partitions, and never joins unless it is told to.

@@ -94,8 +94,9 @@ void Positioner::on_commit(AssignedPartition& partition,
 
 template <class Request>
 Handle Positioner::ask(BrokerId leader, const Request& request, InquiryId inquiry) {
+  // It may wait behind a fetch that is parked.
   return context_.cluster.connection(leader).send(
-      request, context_.settings.request_timeout,
+      request, context_.settings.request_timeout + context_.settings.fetch_max_wait,
       [this, inquiry](const Result<typename Request::Response>& response) {
         context_.wake();
         if (!response) return partitions_.set_back(inquiry, to_kafka_error(response.error()));
@@ -114,7 +115,7 @@ Handle Positioner::ask(BrokerId leader, const Request& request, InquiryId inquir
 Handle Positioner::ask_for_ends(BrokerId leader, const Partitions& partitions) {
   using Request = wire::ListOffsetsRequest;
   const InquiryId inquiry = partitions_.new_inquiry();
-  Request request;
+  Request request{.isolation_level = context_.settings.isolation_level};
   for (AssignedPartition* partition : partitions) {
     partition->inquiry = inquiry;
     entry_for(request.topics, &Request::Topic::name, partition->name.topic)

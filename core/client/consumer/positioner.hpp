@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/client/consumer/assigned_partitions.hpp"
-#include "core/client/consumer/coordinator_link.hpp"
+#include "core/client/coordinator_link.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/offset_fetch.hpp"
 #include "core/wire/messages/offset_for_leader_epoch.hpp"

@@ -9,6 +9,16 @@ namespace {
 
 bool any_partition(const TopicPartition& /*partition*/) { return true; }
 
+bool is_described(const TopicView& topic) {
+  return !topic.leaders.empty() || topic.error != wire::ErrorCode::none;
+}
+
+/// A view keeps the leaders of a topic that has been deleted.
+std::int32_t partition_count(const TopicView& topic) {
+  if (topic.error == wire::ErrorCode::unknown_topic_or_partition) return 0;
+  return static_cast<std::int32_t>(topic.leaders.size());
+}
+
 }  // namespace
 
 void Rebalancer::subscribe(std::set<std::string> topics) {
@@ -22,7 +32,8 @@ void Rebalancer::subscribe(std::set<std::string> topics) {
 
 void Rebalancer::on_cluster_news() {
   for (const auto& [topic, count] : assigned_counts_) {
-    if (std::ssize(context_.cluster.track(topic).leaders) != count) {
+    const TopicView& view = context_.cluster.track(topic);
+    if (is_described(view) && partition_count(view) != count) {
       return membership_.request_rejoin("a topic's partition count has changed");
     }
   }
@@ -50,15 +61,13 @@ void Rebalancer::lead(const wire::JoinGroupResponse& joined) {
   for (const Subscriber& member : members) {
     for (const std::string& topic : member.topics) {
       const TopicView& view = context_.cluster.track(topic);
-      described = described && (!view.leaders.empty() || view.error != wire::ErrorCode::none);
-      counts[topic] = static_cast<std::int32_t>(view.leaders.size());
+      described = described && is_described(view);
+      counts[topic] = partition_count(view);
     }
   }
   if (!described) return;
-  auto assignments =
-      make_assignments(joined.protocol_name.value_or(""), std::move(members), counts);
+  auto assignments = make_assignments(joined, std::move(members), counts);
   if (!assignments) return membership_.refuse(wire::ErrorCode::inconsistent_group_protocol);
-  assigned_counts_ = std::move(counts);
   membership_.sync(std::move(*assignments));
 }
 
@@ -69,6 +78,8 @@ void Rebalancer::receive(const Bytes& assignment) {
     return lose_all();
   }
   assigned_in_ = membership_.identity().generation;
+  assigned_counts_ = counts_behind(*decoded);
+  on_cluster_news();
   auto& next = next_assignment_.emplace();
   for (TopicPartition& partition : wire::flatten(decoded->assigned_partitions)) {
     // A static member that restarts with other topics is handed its old assignment.
@@ -90,6 +101,7 @@ void Rebalancer::receive(const Bytes& assignment) {
 void Rebalancer::take_up_assignment() {
   const std::vector<TopicPartition> owned(next_assignment_->begin(), next_assignment_->end());
   next_assignment_.reset();
+  owner_ = membership_.identity();
   context_.runtime.log(LogLevel::info, "{} partitions in generation {} of group {}", owned.size(),
                        membership_.identity().generation, context_.settings.group_id);
   context_.listener.on_assigned(partitions_.replace(owned));

@@ -23,6 +23,8 @@ class Rebalancer {
         committer_(committer) {}
 
   bool subscribed() const { return topics_.has_value(); }
+  /// The member as it was when it took up what it owns, or last owned.
+  const MemberIdentity& owner() const { return owner_; }
   void subscribe(std::set<std::string> topics);
   /// Asks for a rebalance if this member assigned partitions that have since grown in number.
   void on_cluster_news();
@@ -59,6 +61,7 @@ class Rebalancer {
   /// That of the last assignment. A member whose SyncGroup failed is in a later one, but what it
   /// still owns may have been given to others there, so it must not claim with that.
   Generation assigned_in_;
+  MemberIdentity owner_;
   bool revoked_for_join_ = false;
 };
 

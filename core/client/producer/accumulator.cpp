@@ -39,6 +39,7 @@ Result<Accumulator::Appended, wire::ErrorCode> Accumulator::append(const Produce
 
   const std::size_t size_before = starts_batch ? 0 : batch->content.size();
   batch->content.add(content, record.token);
+  ++records_;
   const std::size_t size = batch->content.size();
   if (!fixed) topic.sticky.produced(size - size_before);
   const bool stirs = starts_batch || std::cmp_greater_equal(size, settings_.batch_size);
@@ -50,7 +51,10 @@ void Accumulator::give_up(Instant cutoff, wire::ErrorCode error) {
 }
 
 std::vector<FinishedBatch> Accumulator::take_finished() {
-  for (const FinishedBatch& batch : finished_) reserved_ -= batch.reserved;
+  for (const FinishedBatch& batch : finished_) {
+    reserved_ -= batch.reserved;
+    records_ -= batch.records.size();
+  }
   return std::exchange(finished_, {});
 }
 

@@ -31,6 +31,8 @@ class Accumulator {
   /// Hands over the batches that have their outcome, and frees their memory.
   std::vector<FinishedBatch> take_finished();
 
+  /// Whether every record has been handed over with its outcome.
+  bool empty() const { return records_ == 0; }
   /// When the oldest batch was made, if there is one. Looks at every partition in use.
   std::optional<Instant> oldest() const;
 
@@ -58,6 +60,7 @@ class Accumulator {
   std::deque<PartitionQueue> queues_;
   std::vector<FinishedBatch> finished_;
   std::size_t reserved_ = 0;
+  std::size_t records_ = 0;
 };
 
 }  // namespace faultline::client

@@ -61,6 +61,7 @@ bool PartitionQueue::may_overlap(const ProducerBatch& next) const {
 std::optional<Instant> PartitionQueue::due_at(bool linger) const {
   const std::size_t index = next_index();
   if (index == batches_.size()) return std::nullopt;
+  if (transactional() && enlistment_ != Enlistment::done) return std::nullopt;
   const ProducerBatch& next = batches_[index];
   if (unanswered_ > 0 && !may_overlap(next)) return std::nullopt;
 
@@ -71,7 +72,7 @@ std::optional<Instant> PartitionQueue::due_at(bool linger) const {
 }
 
 bool PartitionQueue::needs_new_id(ProducerId latest) const {
-  return settings_.enable_idempotence && sequencer_.needs_new_id(latest);
+  return settings_.enable_idempotence && !transactional() && sequencer_.needs_new_id(latest);
 }
 
 ProducerBatch& PartitionQueue::take(ProducerId latest) {
@@ -107,6 +108,17 @@ void PartitionQueue::give_up(Instant cutoff, wire::ErrorCode error) {
   close_gap();
 }
 
+void PartitionQueue::enlist(ProducerId id, ProducerEpoch epoch) {
+  enlistment_ = Enlistment::done;
+  if (!sequencer_.adopt(id, epoch)) return;
+  gap_ = Gap::none;
+  pipelining_to_ = {};
+}
+
+bool PartitionQueue::leave_transaction() {
+  return std::exchange(enlistment_, Enlistment::none) == Enlistment::done && gap_ != Gap::none;
+}
+
 void PartitionQueue::succeed(const Position& batch, Offset base_offset) {
   sequencer_.acknowledged();
   // Those before it are in the log already, or can no longer enter it in order.
@@ -123,7 +135,9 @@ void PartitionQueue::refused(const Position& batch, wire::ErrorCode error, Insta
   const bool out_of_sequence = batch->stamp && is_sequence_error(error);
   // Behind a batch that is still to be retried, that error is only to be expected.
   if (out_of_sequence && batch == batches_.begin()) gap_ = Gap::certain;
-  if ((out_of_sequence || wire::retriable(error)) && batch->failures < settings_.retries) {
+  const bool hopeless = transactional() && gap_ == Gap::certain;
+  if ((out_of_sequence || wire::retriable(error)) && !hopeless &&
+      batch->failures < settings_.retries) {
     batch->retry_at = now + retry_backoff(settings_).pause(++batch->failures, random);
   } else {
     finish(batch, error);
@@ -158,7 +172,7 @@ PartitionQueue::Position PartitionQueue::finish(const Position& batch, wire::Err
 }
 
 void PartitionQueue::close_gap() {
-  if (gap_ == Gap::none || unanswered_ > 0) return;
+  if (gap_ == Gap::none || unanswered_ > 0 || transactional()) return;
   const bool stamps_left = !batches_.empty() && batches_.front().stamp;
   if (gap_ == Gap::possible && stamps_left) return;
 

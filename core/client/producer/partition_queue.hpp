@@ -49,6 +49,7 @@ struct FinishedBatch {
 ///    stamps until they succeed or the leader confirms the gap, and then a new epoch starts.
 ///  - A batch in doubt never gets a new stamp, which the leader could not match with a first copy.
 ///    It fails instead.
+///  - In a transaction the epoch is not the queue's to change. A gap stays until the abort.
 class PartitionQueue {
  public:
   /// `topic`, `settings` and `finished` have to outlive it. Outcomes are added to `finished`.
@@ -86,6 +87,14 @@ class PartitionQueue {
   /// Fails the batches that were made by `cutoff`, in flight or not.
   void give_up(Instant cutoff, wire::ErrorCode error);
 
+  /// A transactional producer sends nothing until the coordinator has added the partition.
+  enum class Enlistment { none, wanted, done };
+  Enlistment enlistment() const { return enlistment_; }
+  void await_enlistment() { enlistment_ = Enlistment::wanted; }
+  void enlist(ProducerId id, ProducerEpoch epoch);
+  /// Returns whether a batch has failed with a stamp, so that this epoch is of no more use.
+  bool leave_transaction();
+
   /// For the sender: whether it has this queue on a list.
   bool listed = false;
 
@@ -95,6 +104,7 @@ class PartitionQueue {
   /// Whether the stamps given out in this epoch can still all reach the log.
   enum class Gap { none, possible, certain };
 
+  bool transactional() const { return !settings_.transactional_id.empty(); }
   std::size_t next_index() const;
   bool may_overlap(const ProducerBatch& next) const;
 
@@ -116,6 +126,7 @@ class PartitionQueue {
 
   Sequencer sequencer_;
   Gap gap_ = Gap::none;
+  Enlistment enlistment_ = Enlistment::none;
   /// The broker to which fresh batches may follow those in flight, if any.
   BrokerId pipelining_to_;
 };

@@ -1,5 +1,6 @@
 #include "core/client/producer/producer.hpp"
 
+#include "core/client/producer/transaction_manager.hpp"
 #include "core/runtime/assert.hpp"
 
 namespace faultline::client {
@@ -15,24 +16,44 @@ Producer::Producer(Runtime& runtime, ProducerSettings settings, ProducerListener
               {.on_answers = [this] { report(); }, .on_id_needed = [this] { ask_for_id(); }}),
       id_retry_(runtime, retry_backoff(settings_), [this] { ask_for_id(); }),
       expiry_(runtime.clock(), [this] { expire(); }) {
-  if (settings_.enable_idempotence) ask_for_id();
+  if (settings_.transactional_id.empty()) {
+    if (settings_.enable_idempotence) ask_for_id();
+    return;
+  }
+  transactions_ = std::make_unique<TransactionManager>(
+      runtime, settings_, cluster_, accumulator_, sender_, [this] {
+        accumulator_.give_up(Instant::max(), wire::ErrorCode::transaction_abortable);
+        scope_.keep(runtime_.clock().soon([this] { report(); }));
+      });
 }
 
+Producer::~Producer() = default;
+
 bool Producer::ready() const {
-  const bool has_id = !settings_.enable_idempotence || sender_.producer_id().valid();
+  const bool has_id = transactions_
+                          ? transactions_->initialized()
+                          : !settings_.enable_idempotence || sender_.producer_id().valid();
   return has_id && !cluster_.metadata().incomplete();
 }
 
 Result<Admission, wire::ErrorCode> Producer::send(ProducerRecord record) {
   FAULTLINE_ASSERT(!closed_, "a record was sent to a closed producer");
+  if (transactions_) {
+    if (const auto error = transactions_->check_send(); error != wire::ErrorCode::none)
+      return error;
+  }
   const TopicView* view = cluster_.metadata().topic(record.topic);
   if (view == nullptr) view = &cluster_.track(std::string(record.topic));
   if (!record.timestamp) record.timestamp = runtime_.clock().wall_time();
 
   const Instant now = runtime_.clock().now();
   const auto appended = accumulator_.append(record, *view, now, runtime_.random());
-  if (!appended) return appended.error();
+  if (!appended) {
+    if (transactions_) transactions_->on_outcome(appended.error());
+    return appended.error();
+  }
   if (appended->stirred != nullptr) {
+    if (transactions_) transactions_->use(*appended->stirred);
     expiry_.expire_by(now + settings_.delivery_timeout);
     sender_.schedule(*appended->stirred);
     if (runtime_.perturbed("producer.metadata-is-refreshed")) cluster_.refresh();
@@ -60,6 +81,34 @@ Handle Producer::close(Duration timeout, Callback<> done) {
       timeout, [this] { give_up(Instant::max(), wire::ErrorCode::request_timed_out); }));
   return flush(std::move(done));
 }
+
+TransactionManager& Producer::transactions() const {
+  FAULTLINE_ASSERT(transactions_ != nullptr, "transactions need a transactional.id");
+  return *transactions_;
+}
+
+Handle Producer::init_transactions(Callback<wire::ErrorCode> done) {
+  return transactions().init(std::move(done));
+}
+
+wire::ErrorCode Producer::begin_transaction() { return transactions().begin(); }
+
+Handle Producer::send_offsets(std::vector<PartitionPosition> offsets, GroupMetadata group,
+                              Callback<wire::ErrorCode> done) {
+  return transactions().send_offsets(std::move(offsets), std::move(group), std::move(done));
+}
+
+Handle Producer::commit_transaction(Callback<wire::ErrorCode> done) {
+  Handle handle = transactions().commit(std::move(done));
+  update_lingering();
+  return handle;
+}
+
+Handle Producer::abort_transaction(Callback<wire::ErrorCode> done) {
+  return transactions().abort(std::move(done));
+}
+
+Remedy Producer::remedy() const { return transactions_ ? transactions_->remedy() : Remedy::none; }
 
 void Producer::on_cluster_change() {
   sender_.reschedule_all();
@@ -110,6 +159,7 @@ void Producer::report() {
   const std::vector<FinishedBatch> finished = accumulator_.take_finished();
   for (const FinishedBatch& batch : finished) {
     if (batch.error == wire::ErrorCode::request_timed_out) runtime_.probe("producer.batch-expires");
+    if (transactions_) transactions_->on_outcome(batch.error);
     listener_.on_delivery({*batch.partition, batch.records, batch.error, batch.base_offset});
   }
   if (!finished.empty() && std::exchange(out_of_memory_, false)) listener_.on_progress();
@@ -125,6 +175,9 @@ void Producer::report() {
   update_lingering();
 }
 
-void Producer::update_lingering() { sender_.set_lingering(flushes_.empty() && !out_of_memory_); }
+void Producer::update_lingering() {
+  const bool committing = transactions_ && transactions_->committing() && !accumulator_.empty();
+  sender_.set_lingering(flushes_.empty() && !out_of_memory_ && !committing);
+}
 
 }  // namespace faultline::client

@@ -40,6 +40,14 @@ struct Delivery {
   Offset base_offset;
 };
 
+/// What an application has to do about the error of a transactional call, or of a record.
+enum class Remedy {
+  none,        ///< nothing has gone wrong with the transaction
+  call_again,  ///< the call timed out and its outcome is open: only the same call is allowed
+  abort,       ///< the transaction cannot commit: abort it, and then go on
+  give_up,     ///< fenced, or refused for good: only a new producer can go on
+};
+
 /// Calls come from the event loop. They may send, flush and close, but not destroy the producer.
 class ProducerListener {
  public:

@@ -91,6 +91,7 @@ std::vector<Sender::Attempt> Sender::choose_batches(Destination& to) {
 void Sender::send(BrokerId broker, std::vector<Attempt> attempts) {
   wire::ProduceRequest request{.acks = static_cast<std::int16_t>(settings_.acks),
                                .timeout_ms = wire::to_wire_millis(settings_.request_timeout)};
+  if (!settings_.transactional_id.empty()) request.transactional_id = settings_.transactional_id;
   for (Attempt& attempt : attempts) {
     ProducerBatch& batch = attempt.queue->take(producer_id_);
     attempt.id = *batch.attempt;

@@ -21,4 +21,11 @@ void Sequencer::bump_epoch() {
   }
 }
 
+bool Sequencer::adopt(ProducerId id, ProducerEpoch epoch) {
+  if (next_.id == id && next_.epoch == epoch) return false;
+  next_ = {id, epoch, 0, /*transactional=*/true};
+  established_ = false;
+  return true;
+}
+
 }  // namespace faultline::client

@@ -22,6 +22,9 @@ class Sequencer {
 
   /// Starts again from sequence 0. The first batch to arrive fences all that came before it.
   void bump_epoch();
+  /// For a transactional producer, whose epochs its coordinator gives. Returns whether this one is
+  /// new, and so starts from sequence 0.
+  bool adopt(ProducerId id, ProducerEpoch epoch);
 
  private:
   wire::ProducerStamp next_;

@@ -19,7 +19,8 @@ struct LogOpened {
 };
 
 /// One record batch, as stored. Reported just before the write, since a crash inside the write can
-/// leave it there or not; the next LogOpened tells which.
+/// leave it there or not; the next LogOpened tells which. What a follower copies from a compacted
+/// log may start past its end, and may have lost records, but keeps its first and last offsets.
 struct Appended {
   BrokerId broker;
   const TopicPartition& partition;
@@ -38,14 +39,29 @@ struct Truncated {
   Offset new_end;
 };
 
-/// Retention took the records below `start`, here or on the leader. A follower that has fallen
-/// behind its leader's start drops everything, and then `start` is its end too.
+/// Retention or DeleteRecords took the records below `start`, here or on the leader. A follower
+/// that has fallen behind its leader's start drops everything, and then `start` is its end too.
 struct LogStartMoved {
   BrokerId broker;
   const TopicPartition& partition;
   Offset start;
 };
 
-using LogEvents = std::variant<LogOpened, Appended, Truncated, LogStartMoved>;
+/// A compacted copy of the segments that hold [first, end) is written, and about to replace them.
+struct Compacting {
+  BrokerId broker;
+  const TopicPartition& partition;
+  Offset first;
+  Offset end;
+};
+
+/// The log is about to go, with its topic or because the partition has moved off this broker.
+struct LogRemoved {
+  BrokerId broker;
+  const TopicPartition& partition;
+};
+
+using LogEvents =
+    std::variant<LogOpened, Appended, Truncated, LogStartMoved, Compacting, LogRemoved>;
 
 }  // namespace faultline::event

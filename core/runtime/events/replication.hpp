@@ -27,7 +27,8 @@ struct ControllerElected {
 };
 
 /// A partition's state as ZooKeeper holds it. A new controller reports every partition again, and
-/// a deposed one can report late: `partition_epoch` orders the reports.
+/// a deposed one can report late: `partition_epoch` orders the reports. During a reassignment
+/// `replicas` has both the old and the new ones.
 struct PartitionChanged {
   const TopicPartition& partition;
   PartitionEpoch partition_epoch;
@@ -69,7 +70,7 @@ struct HighWatermarkMoved {
   bool as_leader;
 };
 
-/// A leader answered a client's request for the latest offset.
+/// A leader answered a client's request for the latest offset, at read_uncommitted.
 struct LatestOffsetServed {
   BrokerId broker;
   const TopicPartition& partition;

@@ -7,19 +7,12 @@
 
 #include "core/runtime/bytes.hpp"
 #include "core/runtime/ids.hpp"
+#include "core/wire/messages/topic_partitions.hpp"
 
 /// What consumers put in the opaque fields of JoinGroup and SyncGroup.
 namespace faultline::wire {
 
 inline constexpr std::string_view consumer_protocol_type = "consumer";
-
-struct TopicPartitions {
-  std::string topic;
-  std::vector<std::int32_t> partitions;
-
-  static void fields(auto& self, auto& io) { io(self.topic, self.partitions); }
-  bool operator==(const TopicPartitions&) const = default;
-};
 
 struct ConsumerSubscription {
   std::vector<std::string> topics;
@@ -53,10 +46,5 @@ Bytes encode_assignment(const ConsumerAssignment& assignment);
 std::optional<ConsumerSubscription> decode_subscription(const Bytes& bytes);
 /// No bytes at all, which a member gets when the leader left it out, read as no partitions.
 std::optional<ConsumerAssignment> decode_assignment(const Bytes& bytes);
-
-/// Sorted, and each partition once.
-std::vector<TopicPartition> flatten(const std::vector<TopicPartitions>& topics);
-/// The reverse, for sorted partitions.
-std::vector<TopicPartitions> by_topic(const std::vector<TopicPartition>& partitions);
 
 }  // namespace faultline::wire

@@ -49,6 +49,14 @@ struct UpdateClusterRequest {
     }
   };
 
+  /// What was set at run time, for the receiver alone and as the default for all brokers.
+  struct BrokerConfig {
+    std::vector<Setting> own;
+    std::vector<Setting> shared;
+
+    static void fields(auto& self, auto& io) { io(self.own, self.shared); }
+  };
+
   BrokerId controller;
   ControllerEpoch controller_epoch;
   /// Rises within a controller epoch, so that a broker can tell an update that was overtaken.
@@ -59,11 +67,14 @@ struct UpdateClusterRequest {
   bool whole = false;
   std::vector<BrokerInfo> brokers;
   std::vector<Topic> topics;
+  /// Always whole, and absent if there is nothing in it.
+  std::optional<BrokerConfig> broker_config;
 
   static void fields(auto& self, auto& io) {
     io(self.controller, self.controller_epoch, self.revision, self.broker_epoch, self.whole);
     io(self.brokers, self.topics);
   }
+  static void tagged_fields(auto& self, auto& io) { io(0, self.broker_config); }
 };
 
 }  // namespace faultline::wire

@@ -1,5 +1,7 @@
 #include "scenarios/cluster/simulated/deployment.hpp"
 
+#include "scenarios/model/spellings.hpp"
+
 namespace faultline::scenario {
 namespace {
 
@@ -20,25 +22,29 @@ std::vector<Endpoint> endpoints_of(TargetKind kind, std::int32_t count, std::uin
 
 std::string host_name(const NodeSpec& node) {
   if (!node.is_client()) return node.name;
-  return node.name + (node.kind == TargetKind::producer ? ".producer" : ".consumer");
+  return fmt::format("{}.{}", node.name, name_in(target_kinds, node.kind));
 }
 
 sim::NetworkProfile network_profile(const NetworkSpec& network) {
   return {.latency = network.latency,
           .cross_rack_latency = network.cross_rack_latency,
           .jitter = network.jitter,
-          .bandwidth = static_cast<std::uint64_t>(network.bytes_per_s)};
+          .bandwidth = static_cast<std::uint64_t>(network.bytes_per_s),
+          .rack_latencies = network.rack_latencies};
 }
 
-sim::DiskProfile disk_profile(const DiskSpec& disk) {
-  return {.sync_latency = disk.sync_latency,
-          .seek_latency = disk.seek_latency,
-          .bandwidth = static_cast<std::uint64_t>(disk.bytes_per_s),
-          .capacity = static_cast<std::uint64_t>(disk.capacity_bytes)};
+sim::DiskProfile disk_profile(const ClusterSpec& cluster) {
+  const DiskSpec& disk = cluster.disk;
+  sim::DiskProfile profile{.sync_latency = disk.sync_latency,
+                           .seek_latency = disk.seek_latency,
+                           .bandwidth = static_cast<std::uint64_t>(disk.bytes_per_s),
+                           .capacity = static_cast<std::uint64_t>(disk.capacity_bytes)};
+  if (cluster.host) profile.cache_size = cluster.host->cache_size / cluster.brokers;
+  return profile;
 }
 
 std::vector<Endpoint> bootstrap_servers(const ClusterSpec& cluster) {
-  return endpoints_of(TargetKind::broker, cluster.brokers, client_port);
+  return endpoints_of(TargetKind::broker, cluster.all_brokers(), client_port);
 }
 
 std::vector<Endpoint> zookeeper_servers(const ClusterSpec& cluster) {

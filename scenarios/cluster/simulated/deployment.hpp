@@ -15,7 +15,7 @@ inline constexpr std::string_view broker_log_dir = "/kafka-logs";
 std::string host_name(const NodeSpec& node);
 
 sim::NetworkProfile network_profile(const NetworkSpec& network);
-sim::DiskProfile disk_profile(const DiskSpec& disk);
+sim::DiskProfile disk_profile(const ClusterSpec& cluster);
 
 std::vector<Endpoint> bootstrap_servers(const ClusterSpec& cluster);
 std::vector<Endpoint> zookeeper_servers(const ClusterSpec& cluster);

@@ -3,13 +3,20 @@
 #include "core/broker/broker.hpp"
 #include "core/zookeeper/server.hpp"
 #include "scenarios/cluster/simulated/deployment.hpp"
-#include "scenarios/workload/application.hpp"
+#include "scenarios/cluster/simulated/tap.hpp"
+#include "scenarios/cluster/start_client.hpp"
+#include "scenarios/cluster/user_code.hpp"
+#include "scenarios/model/profile.hpp"
 
 namespace faultline::scenario {
 namespace {
 
 /// That of an ordinary quartz crystal.
 constexpr double greatest_clock_drift = 50e-6;
+
+bool may_harm_replies(const Scenario& scenario) {
+  return scenario.served || std::ranges::any_of(scenario.faults, acts_on_replies, &Fault::kind);
+}
 
 NodeExit to_node_exit(sim::Exit::Cause cause) {
   if (cause == sim::Exit::Cause::clean) return NodeExit::clean;
@@ -28,14 +35,15 @@ sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
   return {.log = log, .log_level = options.log_level};
 }
 
-HostedNode::HostedNode(sim::Simulation& simulation, const Stage& stage, NodeIndex index,
-                       NodeSpec spec)
+HostedNode::HostedNode(sim::Simulation& simulation, const Stage& stage, ReplyFaults& reply_faults,
+                       NodeIndex index, NodeSpec spec, std::optional<Endpoint> advertised)
     : simulation_(simulation),
       stage_(stage),
       index_(index),
       spec_(std::move(spec)),
+      advertised_(std::move(advertised)),
       machine_(simulation.add_machine(host_name(spec_), machine_profile())),
-      supervisor_(simulation, machine_, spec_.name, process_options()) {}
+      supervisor_(simulation, machine_, spec_.name, process_options(reply_faults)) {}
 
 bool HostedNode::ready() const {
   if (!supervisor_.up()) return false;
@@ -49,6 +57,7 @@ void HostedNode::go() {
 }
 
 bool HostedNode::at_rest() const {
+  if (supervisor_.has_waking_zombie()) return false;
   if (supervisor_.held_down()) return true;
   return spec_.is_client() ? supervisor_.up() && application_->idle() : ready();
 }
@@ -65,12 +74,14 @@ void HostedNode::count_stalls(int change) {
 
 sim::MachineProfile HostedNode::machine_profile() const {
   const double draw = simulation_.random("drift of " + host_name(spec_)).fraction();
+  const ClusterSpec& cluster = stage_.scenario.cluster;
   return {.rack = spec_.rack,
-          .disk = disk_profile(stage_.scenario.cluster.disk),
-          .clock_drift = (2 * draw - 1) * greatest_clock_drift};
+          .disk = disk_profile(cluster),
+          .clock_drift = (2 * draw - 1) * greatest_clock_drift,
+          .prices = cluster.cpu.*cpu_role(spec_.kind)};
 }
 
-sim::ProcessOptions HostedNode::process_options() {
+sim::ProcessOptions HostedNode::process_options(ReplyFaults& reply_faults) {
   sim::ProcessOptions options = logging_as(spec_.name, stage_.options, simulation_);
   options.factory = [this](Runtime& runtime) { return build(runtime); };
   options.observer = this;
@@ -79,6 +90,13 @@ sim::ProcessOptions HostedNode::process_options() {
     options.on_probe = [hits](std::string_view name) { ++(*hits)[std::string(name)]; };
   }
   options.on_sync = [this] { stage_.lookout.sync_began(index_); };
+  GuestClock guest;
+  if (spec_.kind == TargetKind::process) {
+    guest = [this] { return supervisor_.process().runtime().clock().wall_time(); };
+  }
+  if (guest || (spec_.is_client() && may_harm_replies(stage_.scenario))) {
+    options.on_connect = tapping(stage_, reply_faults, host_name(spec_), guest);
+  }
   options.on_exit = [this](const sim::Exit& exit) { on_exit(exit); };
   return options;
 }
@@ -92,18 +110,18 @@ std::unique_ptr<Service> HostedNode::build(Runtime& runtime) {
   if (spec_.kind == TargetKind::zookeeper) {
     return std::make_unique<zookeeper::Server>(runtime, zookeeper_settings(cluster, spec_));
   }
-  return std::make_unique<broker::Broker>(runtime, broker_settings(cluster, spec_));
+  BrokerSettings settings = broker_settings(cluster, spec_);
+  if (advertised_) settings.advertised_listener = *advertised_;
+  return std::make_unique<broker::Broker>(runtime, std::move(settings));
 }
 
 std::unique_ptr<Service> HostedNode::build_client(Runtime& runtime) {
   const Scenario& scenario = stage_.scenario;
-  History& history = stage_.judge.history();
-  Launch launch{spec_.number, lives_, bootstrap_servers(scenario.cluster)};
+  Launch launch{spec_.number, lives_, bootstrap_servers(scenario.cluster), spec_.rack};
   auto application =
-      spec_.kind == TargetKind::producer
-          ? start_producer(runtime, *scenario.find_producer(spec_.owner), scenario.duration,
-                           std::move(launch), history)
-          : start_consumer(runtime, *scenario.find_group(spec_.owner), std::move(launch), history);
+      spec_.kind == TargetKind::process
+          ? stage_.options.user_code->start(stage_, spec_, machine_, runtime, std::move(launch))
+          : start_client(runtime, scenario, spec_, std::move(launch), stage_.judge.history());
   if (time_zero_) application->go(simulation_.now() - *time_zero_);
   application->set_stalled(stalls_ > 0);
   application_ = application.get();

@@ -9,6 +9,7 @@
 namespace faultline::scenario {
 
 class Application;
+class ReplyFaults;
 
 /// Options under which a process logs as `node`, if the run's options ask for that.
 sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
@@ -17,7 +18,9 @@ sim::ProcessOptions logging_as(std::string_view node, const RunOptions& options,
 /// One node of a scenario on a simulated machine of its own.
 class HostedNode final : private Observer {
  public:
-  HostedNode(sim::Simulation& simulation, const Stage& stage, NodeIndex index, NodeSpec spec);
+  /// A broker tells clients that it is at `advertised`, if there is that.
+  HostedNode(sim::Simulation& simulation, const Stage& stage, ReplyFaults& reply_faults,
+             NodeIndex index, NodeSpec spec, std::optional<Endpoint> advertised);
 
   const NodeSpec& spec() const { return spec_; }
   sim::Machine& machine() const { return machine_; }
@@ -28,6 +31,7 @@ class HostedNode final : private Observer {
 
   /// It is up. A broker has also registered, and a client has prepared.
   bool ready() const;
+  bool awaited() const { return !ready() && !supervisor_.held_down(); }
   /// Tells a client, in this life and every later one, that time 0 is now.
   void go();
   /// See Cluster::at_rest.
@@ -37,7 +41,7 @@ class HostedNode final : private Observer {
 
  private:
   sim::MachineProfile machine_profile() const;
-  sim::ProcessOptions process_options();
+  sim::ProcessOptions process_options(ReplyFaults& reply_faults);
   std::unique_ptr<Service> build(Runtime& runtime);
   std::unique_ptr<Service> build_client(Runtime& runtime);
   void count_stalls(int change);
@@ -48,6 +52,7 @@ class HostedNode final : private Observer {
   const Stage& stage_;
   NodeIndex index_;
   NodeSpec spec_;
+  std::optional<Endpoint> advertised_;
   sim::Machine& machine_;
   Supervisor supervisor_;
   std::int32_t lives_ = 0;

@@ -1,6 +1,7 @@
 #include "scenarios/cluster/simulated/rot.hpp"
 
 #include "core/log/log_directory.hpp"
+#include "scenarios/cluster/segments.hpp"
 #include "scenarios/cluster/simulated/deployment.hpp"
 
 namespace faultline::scenario {
@@ -62,6 +63,10 @@ std::vector<std::string> segment_paths(const sim::Machine& machine,
   for (const std::string& file : machine.list_files(directory)) {
     if (file.ends_with(".log")) paths.push_back(directory + file);
   }
+  Offset covered(0);
+  std::erase_if(paths, [&](const std::string& path) {
+    return !extends_log(machine.read_file_as_written(path), covered);
+  });
   return paths;
 }
 

@@ -5,12 +5,12 @@
 #include "scenarios/cluster/errands.hpp"
 #include "scenarios/cluster/simulated/deployment.hpp"
 #include "scenarios/cluster/simulated/rot.hpp"
-#include "scenarios/workload/administrator.hpp"
 
 namespace faultline::scenario {
 namespace {
 
-/// This share of a server's kills lands inside a handler, at one of its next few disk calls.
+/// This share of the kills of a node with a disk lands inside a handler, at one of its next few
+/// disk calls.
 constexpr double kills_at_a_disk_call = 1.0 / 3;
 constexpr std::uint64_t furthest_disk_call = 4;
 
@@ -35,12 +35,22 @@ std::optional<TopicPartition> partition_in(const std::vector<Target>& targets) {
 
 }  // namespace
 
-SimulatedCluster::SimulatedCluster(sim::Simulation& simulation, const Stage& stage)
+SimulatedCluster::SimulatedCluster(sim::Simulation& simulation, const Stage& stage,
+                                   const std::vector<Endpoint>& advertised)
     : simulation_(simulation),
       stage_(stage),
-      harness_(simulation.add_machine(std::string(harness_name))) {
+      harness_(simulation.add_machine(std::string(harness_name))),
+      listeners_(bootstrap_servers(stage.scenario.cluster)) {
+  if (const auto& host = stage.scenario.cluster.host) simulation.share(*host);
   for (const NodeSpec& spec : lay_out(stage.scenario)) {
-    nodes_.emplace_back(simulation, stage, nodes_.size(), spec);
+    if (spec.kind == TargetKind::outside) continue;
+    const NodeIndex index = nodes_.size();
+    nodes_.emplace_back(
+        simulation, stage, reply_faults_, index, spec,
+        index < advertised.size() ? std::optional(advertised[index]) : std::nullopt);
+  }
+  for (NodeIndex broker = 0; broker < advertised.size(); ++broker) {
+    simulation.forward(advertised[broker], listeners_[broker]);
   }
 }
 
@@ -72,27 +82,25 @@ void SimulatedCluster::on_topics_created(const sim::Exit& exit) {
 }
 
 std::optional<std::string> SimulatedCluster::awaited() const {
-  const auto late = std::ranges::find_if_not(nodes_, &HostedNode::ready);
+  const auto late = std::ranges::find_if(nodes_, &HostedNode::awaited);
   if (late != nodes_.end() && !late->spec().is_client()) return late->spec().name;
   if (!topic_creation_) return "the topics";
   if (topic_creation_->cause != sim::Exit::Cause::clean) {
     return "the topics: " + topic_creation_->reason;
   }
   if (late != nodes_.end()) return late->spec().name;
-  // A fetch of an empty log leaves no event. But by now a follower that asked before its leader had
-  // heard of the partition has asked again. Huge back-offs are not waited out.
-  const BrokerSettings& broker = stage_.scenario.cluster.broker;
-  const Duration longest_pause = broker.replica_fetch_backoff + broker.replica_fetch_wait_max;
-  if (now() < topics_created_at_ + std::min<Duration>(longest_pause, 1min)) return "the followers";
+  if (now() < topics_created_at_ + time_for_followers(stage_.scenario)) return "the followers";
   return std::nullopt;
 }
 
 void SimulatedCluster::go() {
   for (HostedNode& node : nodes_) node.go();
-  if (!stage_.scenario.admin_every) return;
+}
+
+void SimulatedCluster::admit(Visitor visitor) {
   run_errand(
-      [&scenario = stage_.scenario](Runtime& runtime) {
-        return start_administrator(runtime, scenario, bootstrap_servers(scenario.cluster));
+      [this, visitor = std::move(visitor)](Runtime& runtime) {
+        return visitor(runtime, bootstrap_servers(stage_.scenario.cluster));
       },
       {});
 }
@@ -112,19 +120,31 @@ std::function<void()> SimulatedCluster::apply(const Fault& fault, const NodeSet&
     return [] {};
   }
   if (fault.kind == FaultKind::reset_connections) {
-    reset_connections(nodes, peers, missed);
+    reset_connections(fault, nodes, peers, missed);
     return [] {};
   }
-  const auto parts = faults_.emplace(faults_.end());
+  if (acts_on_replies(fault.kind)) return harm_replies(fault, nodes, missed);
+  const auto harm = faults_.emplace(faults_.end());
   if (peers.empty()) {
-    for (const NodeIndex node : nodes) parts->push_back(harm_node(fault, nodes_[node]));
+    for (const NodeIndex node : nodes) harm->parts.push_back(harm_node(fault, nodes_[node]));
   } else {
-    parts->push_back(harm_links(fault, machines_of(nodes), machines_of(peers)));
+    harm->parts.push_back(harm_links(fault, machines_inside(nodes), machines_inside(peers)));
+    harm->extend = [this, fault, nodes, peers, harm](const sim::Machines& clients) {
+      harm_links_outside(fault, nodes, peers, clients, *harm);
+    };
+    harm->extend(outside_.machines_of({{TargetKind::outside}}));
   }
-  return [this, parts] {
-    for (sim::Fault& part : *parts) part.heal();
-    faults_.erase(parts);
+  return [this, harm, nodes, targets = fault.targets, missed] {
+    for (sim::Fault& part : harm->parts) part.heal();
+    faults_.erase(harm);
+    // It was for outside clients, and none of them ever came.
+    if (is_outside(nodes.front()) && outside_.machines_of(targets).empty()) missed(nodes.front());
   };
+}
+
+bool SimulatedCluster::refuses(BrokerId broker) const {
+  const NodeIndex node = index_of(broker);
+  return nodes_[node].machine().refuses(listeners_[node].port);
 }
 
 bool SimulatedCluster::at_rest() const {
@@ -147,10 +167,62 @@ void SimulatedCluster::run_errand(Factory factory, std::function<void(const sim:
   harness_.add_process(std::string(harness_name), std::move(options)).start();
 }
 
-sim::Machines SimulatedCluster::machines_of(const NodeSet& nodes) const {
+sim::Machines SimulatedCluster::machines_inside(const NodeSet& nodes) const {
   sim::Machines machines;
-  for (const NodeIndex node : nodes) machines.push_back(&nodes_[node].machine());
+  for (const NodeIndex node : nodes) {
+    if (!is_outside(node)) machines.push_back(&nodes_[node].machine());
+  }
   return machines;
+}
+
+sim::Machines SimulatedCluster::machines_outside(const NodeSet& nodes,
+                                                 const std::vector<Target>& targets) const {
+  const bool included = !nodes.empty() && is_outside(nodes.back());
+  return included ? outside_.machines_of(targets) : sim::Machines();
+}
+
+sim::Machines SimulatedCluster::far_ends_outside(const Fault& fault, const NodeSet& peers) const {
+  return machines_outside(
+      peers, fault.from.empty() ? std::vector{Target{TargetKind::outside}} : fault.from);
+}
+
+/// Outside clients never talk to each other, and there may be too many of them to link each pair.
+void SimulatedCluster::harm_links_outside(const Fault& fault, const NodeSet& nodes,
+                                          const NodeSet& peers, const sim::Machines& clients,
+                                          Harm& harm) {
+  const sim::Machines near = machines_outside(nodes, fault.targets);
+  const sim::Machines far = far_ends_outside(fault, peers);
+  for (sim::Machine* client : clients) {
+    sim::Machines to = machines_inside(std::ranges::count(near, client) > 0 ? peers : NodeSet());
+    const sim::Machines from =
+        machines_inside(std::ranges::count(far, client) > 0 ? nodes : NodeSet());
+    if (fault.one_way) {
+      harm.parts.push_back(harm_links(fault, from, {client}));
+    } else {
+      // In one part, so that a link that is named from both ends is harmed once.
+      to.insert(to.end(), from.begin(), from.end());
+    }
+    harm.parts.push_back(harm_links(fault, {client}, to));
+  }
+}
+
+void SimulatedCluster::extend_link_faults(sim::Machine& client) {
+  for (const Harm& harm : faults_) {
+    if (harm.extend) harm.extend({&client});
+  }
+}
+
+std::function<void()> SimulatedCluster::harm_replies(const Fault& fault, const NodeSet& nodes,
+                                                     const Missed& missed) {
+  std::set<std::string> hosts;
+  for (const NodeIndex node : nodes) {
+    if (!is_outside(node)) hosts.insert(host_name(nodes_[node].spec()));
+  }
+  if (names_all_outside(fault.targets)) hosts.emplace(Outside::host);
+  return [lift = reply_faults_.add(fault, std::move(hosts)), nodes, missed] {
+    const bool struck = lift();
+    if (!struck) std::ranges::for_each(nodes, missed);
+  };
 }
 
 sim::Fault SimulatedCluster::harm_links(const Fault& fault, const sim::Machines& some,
@@ -173,6 +245,7 @@ sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
     case FaultKind::power_loss: return supervisor.lose_power();
     case FaultKind::wipe: return supervisor.wipe();
     case FaultKind::pause: return supervisor.pause();
+    case FaultKind::zombie: return supervisor.replace();
     case FaultKind::stall: return node.stall();
     case FaultKind::clock_jump: return jump_clock(node.machine(), fault.by);
     case FaultKind::slow_disk: return node.machine().slow_disk(fault.latency);
@@ -186,7 +259,7 @@ sim::Fault SimulatedCluster::harm_node(const Fault& fault, HostedNode& node) {
 
 sim::Fault SimulatedCluster::kill(HostedNode& node) {
   Random random = simulation_.random(fmt::format("kill {} at {}", node.spec().name, now().count()));
-  if (node.spec().is_client() || !random.chance(kills_at_a_disk_call)) {
+  if (!can_hit(FaultKind::disk_error, node.spec().kind) || !random.chance(kills_at_a_disk_call)) {
     return node.supervisor().kill();
   }
   const auto nth = static_cast<int>(1 + random.below(furthest_disk_call));
@@ -226,9 +299,14 @@ void SimulatedCluster::strike_by_errand(NodeIndex node, const Missed& missed, Fa
   });
 }
 
-void SimulatedCluster::reset_connections(const NodeSet& nodes, const NodeSet& peers,
-                                         const Missed& missed) {
-  if (simulation_.reset_connections(machines_of(nodes), machines_of(peers)) > 0) return;
+void SimulatedCluster::reset_connections(const Fault& fault, const NodeSet& nodes,
+                                         const NodeSet& peers, const Missed& missed) {
+  const sim::Machines some = machines_inside(nodes);
+  const sim::Machines others = machines_inside(peers);
+  std::size_t count = simulation_.reset_connections(some, others);
+  count += simulation_.reset_connections(machines_outside(nodes, fault.targets), others);
+  count += simulation_.reset_connections(some, far_ends_outside(fault, peers));
+  if (count > 0) return;
   for (const NodeIndex node : nodes) missed(node);
 }
 

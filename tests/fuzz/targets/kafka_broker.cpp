@@ -2,17 +2,22 @@
 /// running, stop cleanly, and start again on what it stored.
 
 #include "core/wire/messages/alter_configs.hpp"
+#include "core/wire/messages/alter_partition_reassignments.hpp"
+#include "core/wire/messages/create_partitions.hpp"
 #include "core/wire/messages/delete_groups.hpp"
+#include "core/wire/messages/delete_records.hpp"
 #include "core/wire/messages/delete_topics.hpp"
 #include "core/wire/messages/describe_configs.hpp"
 #include "core/wire/messages/describe_groups.hpp"
 #include "core/wire/messages/describe_producers.hpp"
+#include "core/wire/messages/elect_leaders.hpp"
 #include "core/wire/messages/fetch.hpp"
 #include "core/wire/messages/find_coordinator.hpp"
 #include "core/wire/messages/heartbeat.hpp"
 #include "core/wire/messages/join_group.hpp"
 #include "core/wire/messages/leave_group.hpp"
 #include "core/wire/messages/list_offsets.hpp"
+#include "core/wire/messages/list_partition_reassignments.hpp"
 #include "core/wire/messages/metadata.hpp"
 #include "core/wire/messages/offset_commit.hpp"
 #include "core/wire/messages/offset_delete.hpp"
@@ -95,6 +100,15 @@ Bytes topic_story(const std::string& setting, const std::string& value) {
                DeleteTopicsRequest{.topics = {{"u"}}});
 }
 
+Bytes operations_story() {
+  return story(write(CompressionType::none), DeleteRecordsRequest{{{"t", {{0, Offset(1)}}}}, 1s},
+               CreatePartitionsRequest{{{"t", 3}}, 1s},
+               AlterPartitionReassignmentsRequest{1s, {{"t", {{1, BrokerIds{broker_1}}}}}},
+               ListPartitionReassignmentsRequest{}, ElectLeadersRequest{},
+               AlterConfigsRequest{
+                   {{ResourceType::broker, "1", {{"leader.replication.throttled.rate", "1"}}}}});
+}
+
 Bytes group_story() {
   JoinGroupRequest first{.group_id = "g",
                          .session_timeout_ms = 6s,
@@ -115,8 +129,12 @@ Bytes group_story() {
 }
 
 std::vector<Bytes> request_seeds() {
-  return {data_story(), group_story(), topic_story("retention.ms", "1000"),
-          topic_story("flush.messages", "1"), topic_story("cleanup.policy", "compact,delete")};
+  return {data_story(),
+          group_story(),
+          operations_story(),
+          topic_story("retention.ms", "1000"),
+          topic_story("flush.messages", "1"),
+          topic_story("cleanup.policy", "compact,delete")};
 }
 
 }  // namespace

@@ -1,20 +1,30 @@
 /// The input is a request without its size. Its body is also read as the response, and as what
-/// groups keep inside their messages and in __consumer_offsets.
+/// groups keep inside their messages, and coordinators in their topics.
 
 #include "core/group/records.hpp"
 #include "core/runtime/assert.hpp"
+#include "core/transaction/records.hpp"
+#include "core/wire/messages/add_offsets_to_txn.hpp"
+#include "core/wire/messages/add_partitions_to_txn.hpp"
 #include "core/wire/messages/alter_configs.hpp"
+#include "core/wire/messages/alter_partition_reassignments.hpp"
 #include "core/wire/messages/api_versions.hpp"
+#include "core/wire/messages/confirm_writes.hpp"
 #include "core/wire/messages/consumer_protocol.hpp"
 #include "core/wire/messages/controlled_shutdown.hpp"
+#include "core/wire/messages/create_partitions.hpp"
 #include "core/wire/messages/create_topics.hpp"
 #include "core/wire/messages/delete_groups.hpp"
+#include "core/wire/messages/delete_records.hpp"
 #include "core/wire/messages/delete_topics.hpp"
 #include "core/wire/messages/describe_cluster.hpp"
 #include "core/wire/messages/describe_configs.hpp"
 #include "core/wire/messages/describe_groups.hpp"
 #include "core/wire/messages/describe_log_dirs.hpp"
 #include "core/wire/messages/describe_producers.hpp"
+#include "core/wire/messages/describe_transactions.hpp"
+#include "core/wire/messages/elect_leaders.hpp"
+#include "core/wire/messages/end_txn.hpp"
 #include "core/wire/messages/fetch.hpp"
 #include "core/wire/messages/find_coordinator.hpp"
 #include "core/wire/messages/heartbeat.hpp"
@@ -24,6 +34,8 @@
 #include "core/wire/messages/leave_group.hpp"
 #include "core/wire/messages/list_groups.hpp"
 #include "core/wire/messages/list_offsets.hpp"
+#include "core/wire/messages/list_partition_reassignments.hpp"
+#include "core/wire/messages/list_transactions.hpp"
 #include "core/wire/messages/metadata.hpp"
 #include "core/wire/messages/offset_commit.hpp"
 #include "core/wire/messages/offset_delete.hpp"
@@ -33,7 +45,9 @@
 #include "core/wire/messages/propose_isr.hpp"
 #include "core/wire/messages/reconfigure.hpp"
 #include "core/wire/messages/sync_group.hpp"
+#include "core/wire/messages/txn_offset_commit.hpp"
 #include "core/wire/messages/update_cluster.hpp"
+#include "core/wire/messages/write_txn_markers.hpp"
 #include "tests/fuzz/targets/target.hpp"
 #include "tests/support/arbitrary_message.hpp"
 
@@ -76,14 +90,20 @@ constexpr auto codecs = codecs_of<
     FindCoordinatorRequest, HeartbeatRequest, IncrementalAlterConfigsRequest, InitProducerIdRequest,
     JoinGroupRequest, LeaveGroupRequest, ListGroupsRequest, ListOffsetsRequest, MetadataRequest,
     OffsetCommitRequest, OffsetDeleteRequest, OffsetFetchRequest, OffsetForLeaderEpochRequest,
-    ProduceRequest, ProposeIsrRequest, ReconfigureRequest, SyncGroupRequest, UpdateClusterRequest>;
+    ProduceRequest, ProposeIsrRequest, ReconfigureRequest, SyncGroupRequest, UpdateClusterRequest,
+    AddPartitionsToTxnRequest, AddOffsetsToTxnRequest, EndTxnRequest, TxnOffsetCommitRequest,
+    WriteTxnMarkersRequest, ConfirmWritesRequest, DescribeTransactionsRequest,
+    ListTransactionsRequest, AlterPartitionReassignmentsRequest, ListPartitionReassignmentsRequest,
+    CreatePartitionsRequest, DeleteRecordsRequest, ElectLeadersRequest>;
 
-bool read_group_data(const Bytes& input) {
+bool read_coordinator_data(const Bytes& input) {
   const std::vector<Bytes> parts = split_parts(input);
   const bool subscription = decode_subscription(input).has_value();
   const bool assignment = decode_assignment(input).has_value();
-  return group::decode_record(parts.front().view(), parts.back().view()) || subscription ||
-         assignment;
+  const bool status =
+      transaction::decode_record(parts.front().view(), parts.back().view()).has_value();
+  return status || group::decode_record(parts.front().view(), parts.back().view()) ||
+         subscription || assignment;
 }
 
 bool read_message(const Bytes& input) {
@@ -99,7 +119,7 @@ bool read_message(const Bytes& input) {
     understood |= codec.read(input.slice(input.size() - rest.remaining()),
                              codec.api.format(header->api_version));
   }
-  return understood || read_group_data(input);
+  return understood || read_coordinator_data(input);
 }
 
 std::vector<Bytes> message_seeds() {
@@ -120,6 +140,9 @@ std::vector<Bytes> message_seeds() {
            group::GroupRecord{"g", arbitrary_message<group::StoredGroup>(latest, random)}}) {
     seeds.push_back(join_parts({group::encode_key(record), *group::encode_value(record)}));
   }
+  const transaction::Status ongoing{
+      {ProducerId(1), ProducerEpoch(0)}, 1min, TransactionState::ongoing, {{"t", 0}}};
+  seeds.push_back(join_parts({transaction::encode_key("tx"), transaction::encode_value(ongoing)}));
   return seeds;
 }
 

@@ -19,6 +19,7 @@ BAD_SETTINGS = {
     "not a boolean": [("unclean.leader.election.enable", "yes")],
     "unknown codec": [("compression.type", "zip")],
     "ratio above 1": [("min.cleanable.dirty.ratio", "2")],
+    "level too high": [("compression.zstd.level", "99")],
     "remote storage": [("remote.storage.enable", "true")],
     "null value": [("retention.ms", None)],
     "a setting twice": [("retention.ms", "1"), ("retention.ms", "2")],

@@ -31,7 +31,18 @@ def _jar():
 @functools.cache
 def definition(message):
     text = _jar().read(f"common/message/{message}.json").decode()
-    return json.loads(re.sub(r"(?m)^\s*//.*", "", text))
+    found = json.loads(re.sub(r"(?m)^\s*//.*", "", text))
+    common = {structure["name"]: structure for structure in found.get("commonStructs", ())}
+    _spell_out(found, common)
+    return found
+
+
+def _spell_out(structure, common):
+    """Copies the fields of common structures to where they are used."""
+    for field in structure.get("fields", ()):
+        if shared := common.get(field["type"].removeprefix("[]")):
+            field["fields"] = shared["fields"]
+        _spell_out(field, common)
 
 
 def api_key(api):

@@ -7,15 +7,19 @@ from differential.batches import THEN
 from differential.codec import NO_UUID
 
 # Each broker picks these for itself, so all that counts is whether they are set.
-_OWN_CHOICE = {"ClusterId", "LogDir", "Port", "SessionId", "TopicId", "ProducerId"}
+_OWN_CHOICE = {
+    *("ClusterId", "LogDir", "Port", "SessionId", "TopicId"),
+    *("ProducerId", "TransactionStartTimeMs"),
+}
 _UNSET = (None, "", NO_UUID, 0, -1)
 _WORDING = {"ErrorMessage", "BatchIndexErrorMessage"}
 _MEMBER_SUFFIX = re.compile(r"-[\w-]{22,36}$")
 
 # The order of a list means nothing, so its entries are paired by the first of these that they have.
 _KEYS = (
-    *("Name", "Topic", "ResourceName", "GroupId", "MemberId", "ApiKey"),
-    *("PartitionIndex", "Partition", "Index", "BatchIndex", "LastSequence"),
+    *("Name", "Topic", "ResourceName", "GroupId", "MemberId", "TransactionalId", "ApiKey"),
+    *("PartitionIndex", "PartitionId", "Partition", "Index", "BatchIndex"),
+    *("LastSequence", "FirstOffset"),
 )
 
 
@@ -24,6 +28,8 @@ def _masked(field, value):
         return "set"
     if field in ("MemberId", "Leader"):
         return _MEMBER_SUFFIX.sub("-id", value)
+    if field == "Partitions" and all(type(index) is int for index in value):
+        return sorted(value)
     return value
 
 

@@ -23,13 +23,9 @@ LISTED = {
         "plain|illegal software name|newer ApiVersions",
         r"/ApiKeys/\d+ is absent, not present",
         r"/ApiKeys/\d+/MaxVersion is \d+, not \d+",
+        r"/ApiKeys/27/MinVersion is 0, not 1",
         r"/\w+Features\w* is absent, not .*",
     ),
-    "Requests for transactions are refused.": [
-        *_refusal("producer_ids", "transactional", 53, 0),
-        *_refusal("finding", "transaction", 53, 0),
-        *_case("flawed", "transactional batch", f"{_CODE} 48, not 53"),
-    ],
     "Authorized operations are never given, since there are no ACLs.": _case(
         r"\w+", "operations", r"\S+AuthorizedOperations is -2147483648, not \d+"
     ),
@@ -37,7 +33,7 @@ LISTED = {
         "limits", "topic with a codec", r"\S+/Records is .*"
     ),
     "A refused batch has an error code but no list of the records at fault.": _case(
-        "(flawed|limits)", ".*", r"\S+/RecordErrors/\d is absent, not present"
+        "(flawed|limits|keys)", ".*", r"\S+/RecordErrors/\d is absent, not present"
     ),
     "A fetch session cannot move to another connection.": _refusal(
         "sessions", "on another connection", 70, 0
@@ -45,7 +41,7 @@ LISTED = {
     "Settings have no documentation.": _case(
         "descriptions", "documentation", r"(?s:\S+/Documentation is None, not .*)"
     ),
-    "A broker's settings cannot be changed at run time.": [
+    "Of a broker's settings, only the throttle rates can be changed at run time.": [
         *_case("descriptions", "broker's dynamic setting", r"\S+/ReadOnly is True, not False"),
         *_case("(replacing|editing)", "broker", f"{_CODE} 42, not 0"),
     ],
@@ -57,7 +53,16 @@ LISTED = {
     "A client that names a replica id in a Fetch is served as a consumer.": _refusal(
         "reads", "as a replica", 0, 6
     ),
+    "A transactional batch without a producer id is refused.": _refusal(
+        "transactional_writes", "no producer id", 49, 0
+    ),
+    "InitProducerId from a stale epoch is refused at once, and aborts nothing.": _case(
+        "bumping_from_a_stale_epoch", ".*", f"{_CODE} 90, not 51"
+    ),
     # Where it is more lenient.
+    "A duplicate that comes after its transaction does not make the next batch out of order.": (
+        _refusal("transactional_writes", "after a late duplicate", 0, 45)
+    ),
     "ApiVersions does not read the request's body, so no software name is illegal.": [
         *_refusal("negotiation", "illegal software name", 0, 42),
         *_case("frames", "ApiVersions cut short", "/ is answered, not closed"),
@@ -76,7 +81,7 @@ LISTED = {
         "(creation|replacing|editing)", "small segments", 0, 40
     ),
     "A setting that is not modelled is checked for its type, but not for its range.": _refusal(
-        "(creation|replacing|editing)", "ratio above 1", 0, 40
+        "(creation|replacing|editing)", "level too high", 0, 40
     ),
     # The same outcome in other words.
     "An unknown operation on a setting is `INVALID_REQUEST`, not `UNKNOWN_SERVER_ERROR`.": _case(
@@ -95,14 +100,18 @@ LISTED = {
         "writes", "acks -2 to an unknown topic", f"{_CODE} 21, not 3"
     ),
     "A leader gives its log start offset with every error of Produce and Fetch.": _case(
-        "(flawed|limits|reads)", ".*", r"\S+/LogStartOffset is 0, not -1"
+        "(flawed|limits|reads|isolation|trimming)", ".*", r"\S+/LogStartOffset is [01], not -1"
     ),
     "The answer to a duplicate batch has a log append time only if the topic uses one.": _case(
-        "sequences", "duplicate|oldest remembered", r"\S+/LogAppendTimeMs is -1, not set"
+        "(sequences|transactional_writes)",
+        "duplicate|oldest remembered",
+        r"\S+/LogAppendTimeMs is -1, not set",
     ),
     "Beside an error, aborted transactions and a new topic's settings are null, not empty.": _case(
         "(reads|sessions|creation)", ".*", r".*/(AbortedTransactions|Configs) is None, not \[\]"
     ),
+    "At `read_committed` a Fetch that is out of range has an empty list of aborted transactions,"
+    " not a null one.": _case("isolation", ".* 9", r"\S+/AbortedTransactions is \[\], not None"),
     "A topic that is being created on demand is `LEADER_NOT_AVAILABLE`, as in Kafka on"
     " ZooKeeper.": _case("topics", "unknown|created on demand", f"{_CODE} 5, not 3"),
     "Metadata 10 and 11 close the connection on a topic without a name.": _case(

@@ -4,7 +4,7 @@ import signal
 import sys
 import threading
 
-from confluent_kafka import Consumer, Producer
+from confluent_kafka import Consumer, KafkaException, Producer
 
 
 def produce(bootstrap, topic, codec):
@@ -22,10 +22,8 @@ def produce(bootstrap, topic, codec):
     producer.flush()
 
 
-def consume(bootstrap, topic, group):
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    consumer = Consumer(
+def member(bootstrap, group):
+    return Consumer(
         {
             "bootstrap.servers": bootstrap,
             "group.id": group,
@@ -35,6 +33,12 @@ def consume(bootstrap, topic, group):
             "check.crcs": True,
         }
     )
+
+
+def consume(bootstrap, topic, group):
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    consumer = member(bootstrap, group)
     consumer.subscribe(
         [topic], on_assign=lambda _, owned: print("assigned", *(p.partition for p in owned))
     )
@@ -48,6 +52,33 @@ def consume(bootstrap, topic, group):
     consumer.close()
 
 
+def transact(bootstrap, source, group, sink, name, timeout_ms):
+    def send(partition, value):
+        # A fatal error is raised here, and any other by the commit.
+        producer.produce(sink, value, partition=int(partition))
+        producer.flush()
+
+    def take():
+        consumer.poll()
+        positions = consumer.position(consumer.assignment())
+        producer.send_offsets_to_transaction(positions, consumer.consumer_group_metadata())
+
+    consumer = member(bootstrap, group)
+    consumer.subscribe([source])
+    settings = {"transactional.id": name, "transaction.timeout.ms": timeout_ms}
+    producer = Producer({"bootstrap.servers": bootstrap, **settings})
+    producer.init_transactions()
+    print("ok")
+    verbs = {"send": send, "take": take}
+    for verb, *arguments in map(str.split, sys.stdin):
+        try:
+            (verbs.get(verb) or getattr(producer, f"{verb}_transaction"))(*arguments)
+            print("ok")
+        except KafkaException as failure:
+            print("error", failure.args[0].name())
+    consumer.close()
+
+
 if __name__ == "__main__":
     sys.stdout.reconfigure(line_buffering=True)
-    {"produce": produce, "consume": consume}[sys.argv[1]](*sys.argv[2:])
+    {"produce": produce, "consume": consume, "transact": transact}[sys.argv[1]](*sys.argv[2:])

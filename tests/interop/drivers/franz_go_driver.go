@@ -5,14 +5,17 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
@@ -30,10 +33,13 @@ func check(err error) {
 	}
 }
 
+func reaching(bootstrap string, options ...kgo.Opt) []kgo.Opt {
+	return append(options, kgo.SeedBrokers(strings.Split(bootstrap, ",")...),
+		kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)))
+}
+
 func connect(bootstrap string, options ...kgo.Opt) *kgo.Client {
-	client, err := kgo.NewClient(append(options,
-		kgo.SeedBrokers(strings.Split(bootstrap, ",")...),
-		kgo.WithLogger(kgo.BasicLogger(os.Stderr, kgo.LogLevelWarn, nil)))...)
+	client, err := kgo.NewClient(reaching(bootstrap, options...)...)
 	check(err)
 	return client
 }
@@ -102,7 +108,59 @@ func consume(bootstrap, topic, group string) {
 	}
 }
 
+func obey(session *kgo.GroupTransactSession, words []string) error {
+	forever := context.Background()
+	switch words[0] {
+	case "begin":
+		return session.Begin()
+	case "take":
+		return session.PollRecords(forever, 1).Err()
+	case "send":
+		partition, err := strconv.Atoi(words[1])
+		check(err)
+		record := &kgo.Record{Partition: int32(partition), Value: []byte(words[2])}
+		return session.ProduceSync(forever, record).FirstErr()
+	}
+	commit := words[0] == "commit"
+	committed, err := session.End(forever, kgo.TransactionEndTry(commit))
+	if err == nil && committed != commit {
+		return errors.New("ABORTED")
+	}
+	return err
+}
+
+func answer(err error) {
+	var refusal *kerr.Error
+	if errors.As(err, &refusal) {
+		fmt.Println("error", refusal.Message)
+	} else if err != nil {
+		fmt.Println("error", err)
+	} else {
+		fmt.Println("ok")
+	}
+}
+
+func transact(bootstrap, source, group, sink, name, timeoutMs string) {
+	timeout, err := time.ParseDuration(timeoutMs + "ms")
+	check(err)
+	session, err := kgo.NewGroupTransactSession(reaching(bootstrap,
+		kgo.ConsumeTopics(source), kgo.ConsumerGroup(group), kgo.DefaultProduceTopic(sink),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.MetadataMinAge(250*time.Millisecond),
+		kgo.TransactionalID(name), kgo.TransactionTimeout(timeout))...)
+	check(err)
+	defer session.Close()
+	_, _, err = session.Client().ProducerID(context.Background())
+	answer(err)
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		answer(obey(session, strings.Fields(lines.Text())))
+	}
+}
+
 func main() {
+	if os.Args[1] == "transact" {
+		transact(os.Args[2], os.Args[3], os.Args[4], os.Args[5], os.Args[6], os.Args[7])
+		return
+	}
 	verbs := map[string]func(string, string, string){"produce": produce, "consume": consume}
 	verbs[os.Args[1]](os.Args[2], os.Args[3], os.Args[4])
 }

@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "scenarios/model/points.hpp"
+#include "scenarios/model/replies.hpp"
 #include "scenarios/model/spellings.hpp"
 #include "tests/unit/model/loading.hpp"
 
@@ -46,6 +47,11 @@ Fault any_fault() {
   if (kind == network_partition) fault.one_way = *rc::gen::arbitrary<bool>();
   if (kind == slow_network || kind == slow_disk || kind == perturb) fault.latency = any_duration();
   if (kind == packet_loss || kind == perturb) fault.probability = 1.0 / *rc::gen::inRange(1, 99999);
+  if (acts_on_replies(kind)) {
+    fault.api = any_value_of(tappable_apis).value;
+    if (*rc::gen::arbitrary<bool>()) fault.count = *rc::gen::inRange(1, 1000);
+    if (kind == error_response) fault.error = wire::ErrorCode::not_coordinator;
+  }
   if (kind == perturb) {
     RC_PRE(!perturbation_points().empty());
     fault.point = any_value_of(perturbation_points());

@@ -57,6 +57,16 @@ TEST(Configs, AChangeWaitsForTheNextControllerAndKeepsWhatTheLastOneWrote) {
   EXPECT_EQ(setting(cluster, bystander, "segment.ms").value, "7000");
 }
 
+TEST(Configs, ADefaultThatConflictsWithATopicStopsNeitherABrokerNorTheController) {
+  TestCluster cluster(1);
+  cluster.create_partition({{"max.compaction.lag.ms", "1000"}});
+  BrokerSettings settings;
+  settings.topic_defaults.min_compaction_lag = 1min;
+  cluster.add(broker_2, settings);
+  cluster.process(broker_1).kill();
+  EXPECT_EQ(alter(cluster, broker_2, {set("max.compaction.lag.ms", "60000")}), ErrorCode::none);
+}
+
 TEST(Configs, WithoutZooKeeperAChangeTimesOut) {
   TestCluster cluster(1);
   cluster.create_partition();
@@ -105,7 +115,7 @@ TEST(Configs, BadChangesAreRefusedWhole) {
   EXPECT_EQ(setting(cluster, broker_1, "segment.ms").config_source, ConfigSource::default_config);
 }
 
-TEST(Configs, BrokerSettingsAreReadOnly) {
+TEST(Configs, BrokerSettingsButForThrottlesAreReadOnly) {
   TestCluster cluster(1);
   const wire::IncrementalAlterConfigsRequest request{
       {{ResourceType::broker, "1", {set("log.retention.ms", "1")}}}};
@@ -114,9 +124,9 @@ TEST(Configs, BrokerSettingsAreReadOnly) {
   EXPECT_THAT(*answer.error_message, HasSubstr("server.properties"));
   const auto described =
       cluster.call(broker_1, wire::DescribeConfigsRequest{{{ResourceType::broker, "1"}}});
-  EXPECT_THAT(
-      described->results.at(0).configs,
-      testing::Each(testing::Field(&wire::DescribeConfigsResponse::Config::read_only, true)));
+  for (const auto& config : described->results.at(0).configs) {
+    EXPECT_NE(config.read_only, config.name.ends_with(".throttled.rate")) << config.name;
+  }
 }
 
 TEST(Configs, ADescriptionGivesSourcesTypesAndSettingsThatAreNotModelled) {

@@ -9,9 +9,7 @@
 #include "core/wire/messages/describe_log_dirs.hpp"
 #include "core/wire/messages/describe_producers.hpp"
 #include "core/wire/messages/fetch.hpp"
-#include "core/wire/messages/find_coordinator.hpp"
 #include "core/wire/messages/incremental_alter_configs.hpp"
-#include "core/wire/messages/init_producer_id.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 #include "core/wire/messages/metadata.hpp"
 #include "tests/support/raw_client.hpp"
@@ -26,14 +24,6 @@ wire::FetchRequest fetching(const TopicPartition& from) {
   return {.topics = {{from.topic, {{.fetch_offset = Offset(0), .partition_max_bytes = 1 << 20}}}}};
 }
 
-/// A batch that has been tampered with, under a CRC that fits.
-Bytes resealed(const wire::RecordBatch& batch, const std::function<void(ByteWriter&)>& tamper) {
-  ByteWriter copy;
-  copy.append(batch.bytes().view());
-  tamper(copy);
-  return wire::seal_batch(std::move(copy), batch.producer()).bytes();
-}
-
 TEST(Protocol, TheAdvertisedVersionsAreTheDocumentedOnes) {
   TestCluster cluster(1);
   RawClient client(cluster);
@@ -44,8 +34,9 @@ TEST(Protocol, TheAdvertisedVersionsAreTheDocumentedOnes) {
   }
   EXPECT_EQ(advertised,
             "0:0-9 1:4-12 2:1-7 3:0-12 8:2-8 9:1-7 10:0-3 11:0-7 12:0-4 13:0-4 14:0-5 15:0-5 "
-            "16:0-4 18:0-3 19:2-7 20:1-6 22:0-4 23:2-4 32:1-4 33:0-2 35:1-2 42:0-2 44:0-1 47:0-0 "
-            "60:0-0 61:0-0 ");
+            "16:0-4 18:0-3 19:2-7 20:1-6 21:0-2 22:0-4 23:2-4 24:0-3 25:0-3 26:0-3 27:0-1 28:0-3 "
+            "32:1-4 33:0-2 35:1-2 37:0-3 42:0-2 43:0-2 44:0-1 45:0-0 46:0-0 47:0-0 60:0-0 61:0-0 "
+            "65:0-0 66:0-0 ");
 }
 
 TEST(Protocol, ANewerApiVersionsIsToldWhatToAskForAndAnOldProduceIsDropped) {
@@ -84,22 +75,6 @@ TEST(Protocol, OnlyReadCommittedGetsAListOfAbortedTransactions) {
   request.isolation_level = wire::IsolationLevel::read_committed;
   EXPECT_THAT(fetch().aborted_transactions, testing::Optional(testing::IsEmpty()));
   EXPECT_EQ(fetch().last_stable_offset, Offset(1));
-}
-
-TEST(Protocol, TransactionsAreRefusedForGood) {
-  TestCluster cluster(1);
-  const auto orders = cluster.create_partition();
-  RawClient client(cluster);
-  EXPECT_EQ(client.call(wire::FindCoordinatorRequest{"tx", wire::CoordinatorType::transaction}, 3)
-                ->error_code,
-            ErrorCode::transactional_id_authorization_failed);
-  EXPECT_EQ(client.call(wire::InitProducerIdRequest{.transactional_id = "tx"}, 4)->error_code,
-            ErrorCode::transactional_id_authorization_failed);
-  const Bytes transactional = resealed(batch_of("a"), [](ByteWriter& batch) {
-    wire::batch_layout::Attributes::store(batch.data(), wire::batch_layout::transactional_flag);
-  });
-  EXPECT_EQ(error_of(client.call(producing(orders, transactional), 9)),
-            ErrorCode::invalid_txn_state);
 }
 
 TEST(Protocol, TheControllersMetadataShowsWhatItHasJustConfirmed) {

@@ -17,7 +17,7 @@ def causes(run):
 class Repros(CommandTest):
     def test_each_defect_is_caught_by_a_check_and_only_with_its_switch(self):
         defects = json.loads(self.faultline("defects", "--json").stdout)["defects"]
-        self.assertGreaterEqual(len(defects), 18)
+        self.assertGreaterEqual(len(defects), 22)
         for name in (defect["name"] for defect in defects):
             with self.subTest(name):
                 repro = TESTS / "defects" / f"{name}.json"

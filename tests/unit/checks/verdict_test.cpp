@@ -50,6 +50,19 @@ TEST(Figures, LagIsTheMostThatAGroupHadYetToRead) {
   EXPECT_EQ(run.result.totals.max_lag_records, 7);
 }
 
+TEST(Figures, RecordsThatWereLostAreNoLag) {
+  ScriptedRun run({with_group, "acks=1", R"(groups.billing.start="2s")"});
+  run.produce_unreplicated(50);
+  run.now = 1s;
+  run.orders.elect(2, {2, 3});
+  run.produce(2);
+  run.now = 2s;
+  run.orders.repair();
+  run.read(run.start_reading(), 0, 2);
+  EXPECT_THAT(run.violations(), ElementsAre("durability: settings"));
+  EXPECT_EQ(run.result.totals.max_lag_records, 2);
+}
+
 TEST(Figures, AMissedLatencyTellsOfTheFaultsAroundTheWorstMoment) {
   ScriptedRun run({"expect.max_ack_p99=50ms", "log.flush.interval.messages=1"});
   run.now = 1s;

@@ -90,6 +90,16 @@ TEST_F(Connections, WaitOutTheBackoffBeforeTheyReconnect) {
   EXPECT_THAT(answers, ElementsAre(std::errc::connection_refused, ok));
 }
 
+TEST_F(Connections, ReconnectThoughEachRequestTimesOutSoonerThanTheBackoffEnds) {
+  broker.shut_down();
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    if (attempt == 60) broker.listen();
+    ask(200ms);
+    cluster.simulation.run_for(201ms);
+  }
+  EXPECT_EQ(answers.back(), ok);
+}
+
 TEST_F(Connections, EndOnAResponseThatIsNotTheOneAwaited) {
   fall_silent();
   ask();

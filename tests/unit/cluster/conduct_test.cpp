@@ -29,6 +29,7 @@ class PaperCluster final : public Cluster {
     return now_ < ready_at ? std::optional<std::string>("broker-1") : std::nullopt;
   }
   void go() override { note("go"); }
+  void admit(Visitor) override { note("visitor"); }
   bool running(NodeIndex) const override { return true; }
   void restart(NodeIndex) override { note("restart"); }
   std::function<void()> apply(const Fault& fault, const NodeSet&, const NodeSet&,

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "core/controller/courier.hpp"
-#include "core/controller/topic_design.hpp"
+#include "core/controller/orders.hpp"
 #include "core/controller/znodes.hpp"
 
 namespace faultline::controller {
@@ -150,6 +150,46 @@ TEST_F(Planning, ZnodesReadBackAsWrittenAndGarbageIsRefused) {
   ASSERT_TRUE(read);
   EXPECT_EQ(read->id, topic.id);
   EXPECT_EQ(read->partitions.at(10).state, topic.partitions.at(10).state);
+}
+
+TEST_F(Planning, ASettledControllerLooksOnlyWhereARequestPoints) {
+  create("t", 2, 3);
+  converge();
+  requests.settle();
+  view.registrations.erase(BrokerId(1));
+  requests.focus.partitions.insert({"t", 1});
+  const Plan plan = make_plan(view, requests, BehavesLike::faultline);
+  ASSERT_EQ(plan.partitions.size(), 1U);
+  EXPECT_EQ(plan.partitions[0].decision.state.index, 1);
+}
+
+TEST_F(Planning, ATopicKeepsItsOldPartitionsUntilAllNewOnesHaveStates) {
+  create("t", 2, 1);
+  converge();
+  ASSERT_FALSE(order_partitions({"t", 700}, false, view, requests));
+  step();
+  step();
+  EXPECT_EQ(changes_since(0, view).topics.at(0).partitions.size(), 2U);
+  EXPECT_EQ(znode::parse_topic(znode::format_topic(view.topics.at("t"))).value().grown_from, 2U);
+  const Revision told = view.revision;
+  converge();
+  EXPECT_EQ(changes_since(told, view).topics.at(0).partitions.size(), 700U);
+}
+
+TEST_F(Planning, AReassignmentOfTheLargestTopicIsRefusedWhereItsZnodeIsFull) {
+  create("t", 20'000, 1);
+  converge();
+  wire::AlterPartitionReassignmentsRequest::Topic wanted{"t"};
+  for (int id = 1000; id < 1003; ++id) registers(id, BrokerEpoch(id));
+  converge();
+  for (int index = 0; index < 20'000; ++index) {
+    wanted.partitions.push_back({index, {{BrokerId(1000), BrokerId(1001), BrokerId(1002)}}});
+  }
+  const auto verdicts = order_reassignments(wanted, view, requests);
+  EXPECT_FALSE(verdicts.front());
+  EXPECT_EQ(verdicts.back().value().code, wire::ErrorCode::policy_violation);
+  converge();
+  EXPECT_LE(znode::format_topic(view.topics.at("t")).size(), znode::max_assignment_size);
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ constexpr std::string_view crowded = R"({
               "config": {"log.segment.bytes": 2048, "replica.lag.time.max.ms": 5000}},
   "topics": {"audit": {"partitions": 2}, "orders": {"partitions": 8, "replication_factor": 3}},
   "producers": {"app": {"topic": "orders", "count": 3, "rate": 80, "config": {"linger.ms": 9}},
-                "auditor": {"topic": "audit"}},
+                "auditor": {"topic": "audit", "arrivals": "poisson", "size": [1, 99],
+                            "rate": [{"at": "0s", "rate": 1, "over": "9s"}]}},
   "groups": {"billing": {"topics": ["audit", "orders"], "consumers": 3}},
   "faults": [
     {"at": "5s", "kind": "stop", "target": "broker-1", "for": "5s"},
@@ -128,6 +129,17 @@ TEST(Shrinking, LeavesTheLoadAloneWhenAFigureIsMissed) {
   EXPECT_EQ(repro.duration, 2min);
   EXPECT_EQ(repro.find_producer("app")->records_per_s, 80);
   EXPECT_EQ(repro.faults.size(), 2U);
+}
+
+TEST(Shrinking, EvensOutAWorkloadThatNeedNotVary) {
+  const Fails needs_the_auditor = [](const Scenario& scenario) {
+    return scenario.find_producer("auditor") != nullptr;
+  };
+  const scenario::ProducerSpec auditor =
+      *shrunk_while(needs_the_auditor).specimen.scenario.find_producer("auditor");
+  EXPECT_TRUE(auditor.rates.empty());
+  EXPECT_TRUE(auditor.sizes.empty());
+  EXPECT_EQ(auditor.arrivals, scenario::Arrivals::even);
 }
 
 TEST(Shrinking, StopsAtItsBudget) {

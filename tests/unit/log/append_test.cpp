@@ -143,17 +143,19 @@ TEST(FollowerAppend, StoresTheLeadersBytesAndIgnoresACutOffBatch) {
             leader.log().share({Offset(1), Offset(2)})->pieces()[0].data());
 }
 
-TEST(FollowerAppend, RefusesGapsAndDamage) {
+TEST(FollowerAppend, RefusesDamageAndWhatItHasAlready) {
   LogNode leader;
   LogNode follower;
   leader.append({"a", "b"});
   Log& log = follower.log();
-  EXPECT_EQ(log.append_as_follower(leader.batches()[1].bytes()), ErrorCode::offset_out_of_range);
   EXPECT_EQ(log.append_as_follower(with_last_byte_flipped(leader.batches()[0].bytes())),
             ErrorCode::corrupt_message);
   EXPECT_EQ(log.append_as_follower(Bytes::copy_of(std::string(99, 'x'))),
             ErrorCode::corrupt_message);
   EXPECT_EQ(log.end_offset(), Offset(0));
+
+  EXPECT_EQ(log.append_as_follower(leader.batches()[0].bytes()), ErrorCode::none);
+  EXPECT_EQ(log.append_as_follower(leader.batches()[0].bytes()), ErrorCode::offset_out_of_range);
 }
 
 }  // namespace

@@ -120,7 +120,7 @@ TEST(LogStore, IdleLogsCostNoFileAndNoEvent) {
   node.run_for(10min);
   EXPECT_LT(node.simulation().events() - events, 5U);
   node.close();
-  EXPECT_EQ(node.machine().list_files("data/logs").size(), 4U) << "three checkpoints and a marker";
+  EXPECT_EQ(node.machine().list_files("data/logs").size(), 5U) << "four checkpoints and a marker";
 }
 
 TEST(LogStore, CheckpointsAHighWatermarkAnIntervalAfterItMoves) {

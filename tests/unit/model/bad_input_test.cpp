@@ -139,18 +139,6 @@ TEST(BadInput, AGroupThatStartsAfterTheDurationGetsAWarning) {
               ElementsAre(HasSubstr("does not wait for this group")));
 }
 
-TEST(BadInput, ReservedWords) {
-  const std::string message = "not supported in this version";
-  expect_refused_files({{R"({"operations": []})", message}});
-  expect_refused_changes({
-      {"pipelines.p.workers=1", message},
-      {"cluster.profile=host.json", message},
-      {"faults.0.kind=drop-response", message},
-      {"faults.0.target=client:app", message},
-      {"expect.allow=transactions", message},
-  });
-}
-
 TEST(BadInput, Limits) {
   std::string many_values = "[";
   for (int i = 0; i < 1'000'000; ++i) many_values += "0,";

@@ -112,7 +112,6 @@ TEST(Load, WarnsOfWhatHasNoEffect) {
       {"cluster.config.num.io.threads=8", "not modelled"},
       {"num.io.threads=8", "not modelled"},
       {"cluster.config.log.dirs=/data", "places every node"},
-      {"topics.orders.config.cleanup.policy=compact", "compaction is not modelled"},
       {"topics.orders.config.min.insync.replicas=4", "so 3 applies"},
       {"producers.app.config.queue.buffering.max.ms=1", "librdkafka"},
       {"groups.billing.config.group.id=other", "its name"},

@@ -80,5 +80,28 @@ TEST(Leadership, AnOvertakenFetchChangesNothing) {
   EXPECT_EQ(leader.commit_limit(Offset(130), 2), Offset(105));
 }
 
+TEST(Leadership, APausedFollowerDoesNotHoldTheWatermark) {
+  Leadership leader = lead_with({one});
+  leader.on_fetch(two, epoch, Offset(0), Offset(100), start);
+  leader.on_fetch(two, epoch, Offset(100), Offset(200), start);
+  EXPECT_EQ(leader.commit_limit(Offset(200), 1), Offset(100));
+  leader.on_report(two, Offset(0), true);
+  EXPECT_EQ(leader.commit_limit(Offset(200), 1), Offset(200));
+}
+
+TEST(Leadership, ConsumersGoOnlyToAnInSyncFollowerThatHoldsTheOffset) {
+  Leadership leader = lead_with({one, two});
+  const std::vector<wire::BrokerInfo> racks{
+      {one, epoch, "a"}, {two, epoch, "b"}, {three, epoch, "c"}};
+  for (const BrokerId follower : {two, three}) {
+    leader.on_fetch(follower, epoch, Offset(110), Offset(120), start);
+    leader.on_report(follower, Offset(50), false);
+  }
+  EXPECT_EQ(leader.follower_in("b", Offset(110), racks), two);
+  EXPECT_EQ(leader.follower_in("b", Offset(111), racks), BrokerId());
+  EXPECT_EQ(leader.follower_in("b", Offset(49), racks), BrokerId());
+  EXPECT_EQ(leader.follower_in("c", Offset(110), racks), BrokerId());
+}
+
 }  // namespace
 }  // namespace faultline::replication

@@ -33,7 +33,7 @@ RunResult passing_run(std::uint64_t seed = 7) {
           .totals = figures,
           .topics = {{"orders", figures}},
           .trace_hash = 0x9f2c,
-          .simulation = {92s, 5000, 2000, 250ms}};
+          .simulation = {92s, 5000, 2000, 0, 250ms}};
 }
 
 RunResult failing_run(std::uint64_t seed = 1) {
@@ -131,7 +131,11 @@ TEST(Replay, TheCommandIsQuotedForAShell) {
 }
 
 TEST(Json, TheDocumentHasEveryFigureInTotalAndForEachTopic) {
-  const json document = json::parse(json_document(std::vector{failing_run()}, "0.1.0"));
+  RunResult run = failing_run();
+  run.steady = {{12'000, 2'400'000, 1min}, 12'000, 0, {6ms, 7ms, 8ms}};
+  run.rebalances = {2, 4s, 3s};
+  run.usage = {1, 2, 3, {{"broker-1", scenario::Resource::network_in, 250}}};
+  const json document = json::parse(json_document({&run, 1}, "0.1.0"));
   EXPECT_EQ(document["format"], 1);
   EXPECT_EQ(document["version"], "0.1.0");
   EXPECT_EQ(document["verdict"], "fail");
@@ -152,12 +156,30 @@ TEST(Json, TheDocumentHasEveryFigureInTotalAndForEachTopic) {
                     "message": "3,981 acknowledged records lost", "advice": "Try --set acks=all",
                     "story": [{"at_ms": 9000, "text": "broker-2 paused"},
                               {"at_ms": 28114, "text": "broker-3 leads"}]}],
-    "warnings": [], "faults_that_hit_nothing": [],
+    "warnings": [], "faults_that_hit_nothing": [], "operations": [], "cross_rack_bytes": 0,
+    "transactions": {"committed": 0, "aborted": 0, "unanswered": 0},
+    "steady": {"duration_ms": 60000, "acked": 12000, "consumed": 0,
+               "throughput": {"records_per_s": 200, "bytes_per_s": 40000},
+               "ack_latency_ms": {"p50": 6, "p99": 7, "max": 8}, "end_to_end_ms": null},
+    "under_faults": {"duration_ms": 0, "acked": 0, "consumed": 0, "throughput": null,
+                     "ack_latency_ms": null, "end_to_end_ms": null},
+    "rebalances": {"count": 2, "total_ms": 4000, "longest_ms": 3000},
+    "usage": {"disk_bytes": 1, "network_bytes": 2, "cross_rack_bytes": 3,
+              "loads": [{"node": "broker-1", "resource": "network-in", "busy": 0.25}]},
     "faults": [{"at_ms": 10000, "kind": "kill", "target": "broker-2"}],
     "simulation": {"simulated_s": 92, "events": 5000, "messages": 2000, "cpu_s": 0.25}})");
   expected.update(figures);
   expected["topics"]["orders"] = figures;
   EXPECT_EQ(document["runs"], json::array({expected}));
+}
+
+TEST(Json, ARealRunSaysSoAndHasNothingThatOnlyTheSimulatorKnows) {
+  RunResult run = passing_run();
+  run.real = true;
+  const json entry = json::parse(json_document({&run, 1}, "0.1.0"))["runs"][0];
+  EXPECT_EQ(entry["real"], true);
+  EXPECT_EQ(entry["usage"], nullptr);
+  EXPECT_EQ(entry["trace_hash"], nullptr);
 }
 
 TEST(Json, ANameThatIsNotUtf8StillGivesADocument) {

@@ -38,6 +38,7 @@ TEST(ServerProperties, AnEmptyFileIsOneNodeOnLoopback) {
             "clients 127.0.0.1:9092 > 127.0.0.1:9092, brokers 127.0.0.1:0 > 127.0.0.1:0");
   EXPECT_THAT(file.broker.zookeeper_connect, IsEmpty());
   EXPECT_EQ(file.broker.groups.offsets_topic_replication_factor, 1);
+  EXPECT_EQ(file.broker.transactions.state_log_replication_factor, 1);
   EXPECT_EQ(file.monitor.endpoint, (Endpoint{"127.0.0.1", 9404}));
   EXPECT_THAT(file.warnings, IsEmpty());
 }
@@ -113,8 +114,7 @@ TEST(ServerProperties, WhatAsksForProtectionOrRemoteStorageIsRefused) {
 }
 
 TEST(ServerProperties, DefaultsThatWillNotBeMetGetAWarning) {
-  EXPECT_THAT(broker_file("log.cleanup.policy=compact").warnings,
-              ElementsAre(HasSubstr("not compacted")));
+  EXPECT_THAT(broker_file("log.cleanup.policy=compact").warnings, IsEmpty());
   const std::string replicated = "broker.id=1\ndefault.replication.factor=3\n";
   EXPECT_THAT(broker_file(replicated).warnings, ElementsAre(HasSubstr("there is one broker")));
   EXPECT_THAT(broker_file(replicated + "zookeeper.connect=one").warnings, IsEmpty());

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/settings/broker_settings.hpp"
+#include "core/settings/stored_settings.hpp"
 #include "core/settings/zookeeper_settings.hpp"
 
 namespace faultline {
@@ -10,6 +11,18 @@ using testing::HasSubstr;
 
 TopicSettings topic_defaults(const Properties& broker) {
   return parse_broker_settings(broker)->topic_defaults;
+}
+
+TEST(StoredSettings, ValuesThatWereOnceCheckedOnlyForTheirTypeArePassedOver) {
+  const Properties stored = {{"delete.retention.ms", "-1"},
+                             {"min.cleanable.dirty.ratio", "50"},
+                             {"min.compaction.lag.ms", "2000"},
+                             {"max.compaction.lag.ms", "1000"},
+                             {"leader.replication.throttled.replicas", "all"},
+                             {"retention.ms", "5000"}};
+  EXPECT_EQ(describe(*parse_stored_topic_settings(stored, {})),
+            describe(TopicSettings{.retention = 5s, .min_compaction_lag = 2s}));
+  EXPECT_FALSE(parse_stored_topic_settings({{"retention.ms", "-2"}}, {}));
 }
 
 TEST(BrokerSettings, TheFinestUnitOfRetentionWins) {

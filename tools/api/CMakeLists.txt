@@ -1,0 +1,25 @@
+faultline_module(api . USES hunt reports library host)
+target_include_directories(faultline_api PRIVATE "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(faultline_api PRIVATE FAULTLINE_VERSION="${PROJECT_VERSION}")
+
+# Users get one archive of every module that this one needs, and none of the modules' headers.
+add_library(Faultline STATIC)
+add_library(Faultline::Faultline ALIAS Faultline)
+set(modules faultline_api)
+set(taken "")
+while(modules)
+  list(POP_FRONT modules module)
+  if(NOT module IN_LIST taken)
+    list(APPEND taken ${module})
+    target_sources(Faultline PRIVATE $<TARGET_OBJECTS:${module}>)
+    get_target_property(used ${module} LINK_LIBRARIES)
+    list(FILTER used INCLUDE REGEX "^faultline_")
+    list(APPEND modules ${used})
+  endif()
+endwhile()
+
+set_target_properties(Faultline PROPERTIES OUTPUT_NAME faultline LINKER_LANGUAGE CXX)
+target_compile_features(Faultline INTERFACE cxx_std_20)
+target_include_directories(Faultline INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_link_libraries(Faultline PRIVATE fmt::fmt spdlog::spdlog Threads::Threads rapidcheck
+                      PkgConfig::FaultlineChecksum PkgConfig::FaultlineCompression PkgConfig::FaultlineXxHash)
