@@ -349,11 +349,16 @@ Answer FetchSession::read(Entry& entry, std::size_t& bytes_read) {
 }
 
 bool FetchSession::take_note(Entry& entry, const Answer& answer) {
+  if (answer.diverging_epoch) {
+    // The follower only truncates on this answer, so it has to be told the rest again.
+    entry.told_high_watermark = entry.told_log_start = Offset();
+    return true;
+  }
   const bool watermark_is_new =
       std::exchange(entry.told_high_watermark, answer.high_watermark) != answer.high_watermark;
   const bool start_is_new =
       std::exchange(entry.told_log_start, answer.log_start_offset) != answer.log_start_offset;
-  return watermark_is_new || start_is_new || !answer.records.empty() || answer.diverging_epoch ||
+  return watermark_is_new || start_is_new || !answer.records.empty() ||
          answer.preferred_read_replica.valid() || answer.error_code != wire::ErrorCode::none;
 }
 
