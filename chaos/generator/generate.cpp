@@ -28,7 +28,7 @@ std::string draw_scenario(std::uint64_t seed) {
 
   // Operations and faults are fitted to what is in force, which the loader knows best.
   const auto world = [&] {
-    auto loaded = scenario::load(format_json(document), "a generated scenario");
+    auto loaded = scenario::load_document(document, "a generated scenario");
     FAULTLINE_ASSERT(loaded, "seed {}: {}", seed, loaded.error().message);
     return std::move(loaded->scenario);
   };

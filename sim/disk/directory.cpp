@@ -5,14 +5,17 @@
 namespace faultline::sim {
 
 Node Node::find(std::string_view path) const {
-  Node node = *this;
+  const Node* node = this;
   while (!path.empty()) {
-    if (!node.directory) return {};
+    if (!node->directory) return {};
     const std::string_view name = path.substr(0, path.find('/'));
     path.remove_prefix(std::min(name.size() + 1, path.size()));
-    if (!name.empty() && name != ".") node = node.directory->entry(name);
+    if (name.empty() || name == ".") continue;
+    const auto found = node->directory->entries().find(name);
+    if (found == node->directory->entries().end()) return {};
+    node = &found->second;
   }
-  return node;
+  return *node;
 }
 
 void Node::walk(const std::function<void(const Node&)>& visit) const {

@@ -12,19 +12,32 @@ constexpr auto due_later = [](const Agenda::Item& a, const Agenda::Item& b) {
 }  // namespace
 
 Handle Agenda::add(Time time, std::uint32_t chain, Callback<> callback) {
-  if (heap_.size() >= purge_at_) purge();
   Handle handle = callback.handle();
-  heap_.push_back({time, sequence_++, chain, std::move(callback)});
-  std::push_heap(heap_.begin(), heap_.end(), due_later);
+  Item item{time, sequence_++, chain, std::move(callback)};
+  if (first_ && time < first_->time) push(take_next());
+  if (!first_ && (heap_.empty() || time < heap_.front().time)) {
+    first_.emplace(std::move(item));
+  } else {
+    push(std::move(item));
+  }
   return handle;
 }
 
+void Agenda::push(Item item) {
+  if (heap_.size() >= purge_at_) purge();
+  heap_.push_back(std::move(item));
+  std::push_heap(heap_.begin(), heap_.end(), due_later);
+}
+
 Time Agenda::next_time() {
+  if (first_ && first_->callback.pending()) return first_->time;
+  first_.reset();
   while (!heap_.empty() && !heap_.front().callback.pending()) take_next();
   return heap_.empty() ? never : heap_.front().time;
 }
 
 Agenda::Item Agenda::take_next() {
+  if (first_) return *std::exchange(first_, std::nullopt);
   std::pop_heap(heap_.begin(), heap_.end(), due_later);
   Item item = std::move(heap_.back());
   heap_.pop_back();
@@ -33,6 +46,7 @@ Agenda::Item Agenda::take_next() {
 
 void Agenda::clear() {
   // What the callbacks captured may come back here as it is destroyed.
+  std::exchange(first_, std::nullopt);
   std::exchange(heap_, {});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,11 +29,14 @@ class Agenda {
   Item take_next();
   void clear();
   /// Counts the cancelled items that are not purged yet.
-  std::size_t size() const { return heap_.size(); }
+  std::size_t size() const { return heap_.size() + (first_ ? 1 : 0); }
 
  private:
+  void push(Item item);
   void purge();
 
+  /// Due before all in the heap. Most callbacks are due at once, and never have to enter it.
+  std::optional<Item> first_;
   std::vector<Item> heap_;
   std::uint64_t sequence_ = 0;
   std::size_t purge_at_ = 0;

@@ -12,14 +12,20 @@ constexpr std::uint32_t longest_chain = 1'000'000;
 
 }  // namespace
 
+Time Scheduler::next_time() {
+  if (std::exchange(root_is_spent_, false)) close_hole(0);
+  return heap_.empty() ? forever : heap_.front().time;
+}
+
 bool Scheduler::step(Time limit) {
-  if (heap_.empty() || heap_.front().time > limit) {
+  if (next_time() > limit || heap_.empty()) {
     now_ = std::max(now_, limit);
     return false;
   }
   Wakeup& wakeup = *heap_.front().wakeup;
   now_ = heap_.front().time;
-  disarm(wakeup);
+  wakeup.slot_ = Wakeup::no_slot;
+  root_is_spent_ = true;
   ++events_;
   chain_ = 0;
   trace_.add(now_.count());
@@ -40,17 +46,20 @@ void Scheduler::continue_chain(std::uint32_t length, const std::string& process)
 
 void Scheduler::arm(Wakeup& wakeup, Time time) {
   time = std::max(time, now_);
-  if (!wakeup.armed()) {
+  if (wakeup.armed()) {
+    if (heap_[wakeup.slot_].time == time) return;
+  } else if (std::exchange(root_is_spent_, false)) {
+    wakeup.slot_ = 0;
+  } else {
     wakeup.slot_ = heap_.size();
     heap_.emplace_back();
-  } else if (heap_[wakeup.slot_].time == time) {
-    return;
   }
   settle(wakeup.slot_, {time, sequence_++, &wakeup});
 }
 
-void Scheduler::disarm(Wakeup& wakeup) {
-  const std::size_t hole = std::exchange(wakeup.slot_, Wakeup::no_slot);
+void Scheduler::disarm(Wakeup& wakeup) { close_hole(std::exchange(wakeup.slot_, Wakeup::no_slot)); }
+
+void Scheduler::close_hole(std::size_t hole) {
   const Entry last = heap_.back();
   heap_.pop_back();
   if (hole < heap_.size()) settle(hole, last);
@@ -63,7 +72,7 @@ void Scheduler::settle(std::size_t hole, Entry entry) {
     place(std::exchange(hole, parent), heap_[parent]);
   }
   for (std::size_t child = 2 * hole + 1; child < heap_.size(); child = 2 * hole + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].before(heap_[child])) ++child;
+    if (child + 1 < heap_.size()) child += heap_[child + 1].before(heap_[child]) ? 1 : 0;
     if (entry.before(heap_[child])) break;
     place(std::exchange(hole, child), heap_[child]);
   }

@@ -20,7 +20,7 @@ class Scheduler {
  public:
   Time now() const { return now_; }
   std::uint64_t events() const { return events_; }
-  Time next_time() const { return heap_.empty() ? forever : heap_.front().time; }
+  Time next_time();
   Trace& trace() { return trace_; }
 
   /// `watcher`, which may be empty, hears of each event once it is over.
@@ -47,17 +47,22 @@ class Scheduler {
     Wakeup* wakeup;
 
     bool before(const Entry& other) const {
-      return time != other.time ? time < other.time : sequence < other.sequence;
+      // Without a branch, which no processor could predict.
+      return time.count() - std::int64_t{sequence < other.sequence} < other.time.count();
     }
   };
 
   void arm(Wakeup& wakeup, Time time);
   void disarm(Wakeup& wakeup);
+  void close_hole(std::size_t hole);
   void settle(std::size_t hole, Entry entry);
   void place(std::size_t slot, const Entry& entry);
 
   /// A binary heap whose members know their slots, so that moving one leaves nothing stale behind.
   std::vector<Entry> heap_;
+  /// The root has fired, and only keeps its place. Most events arm another that is due soon, and
+  /// that one then takes the root without a trip to the bottom of the heap and back.
+  bool root_is_spent_ = false;
   Time now_{};
   std::uint64_t sequence_ = 0;
   std::uint64_t events_ = 0;
