@@ -1,6 +1,7 @@
 #include "core/host/page_cache.hpp"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -14,16 +15,13 @@ namespace {
 /// Direct I/O wants buffers, positions and sizes in multiples of the device's block.
 constexpr std::size_t block_bytes = 4096;
 
-template <std::size_t count>
-struct alignas(block_bytes) Blocks : std::array<char, count * block_bytes> {};
-
 off_t start_of_block(std::uint64_t position) {
   return static_cast<off_t>(position - position % block_bytes);
 }
 
 std::error_code evict_page(const Descriptor& file, std::uint64_t position) {
   const off_t start = start_of_block(position);
-  Blocks<1> block{};
+  alignas(block_bytes) std::array<char, block_bytes> block{};
   if (::pread(file.number(), block.data(), block.size(), start) < 0) return last_error();
   if (::fcntl(file.number(), F_SETFL, O_DIRECT) < 0) return last_error();
   const auto written = error_of(::pwrite(file.number(), block.data(), block.size(), start));
@@ -52,11 +50,13 @@ bool in_page_cache(const Descriptor& file, std::uint64_t position) {
 
 std::error_code load_into_page_cache(const Descriptor& file, std::uint64_t position,
                                      std::size_t size) {
+  // Unlike a read, this copies nothing, and unlike readahead(2) it waits for the device.
+  const Descriptor sink(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+  if (!sink) return last_error();
   // Whole blocks, as the loop's thread may have the file in direct mode for a moment.
-  Blocks<16> scratch{};
-  const auto end = static_cast<off_t>(position + size);
-  for (off_t next = start_of_block(position); next < end; next += std::ssize(scratch)) {
-    const ssize_t count = ::pread(file.number(), scratch.data(), scratch.size(), next);
+  const off_t end = start_of_block(position + size + block_bytes - 1);
+  for (off_t next = start_of_block(position); next < end;) {
+    const ssize_t count = ::sendfile(sink.number(), file.number(), &next, end - next);
     if (count <= 0) return error_of(count);
   }
   return {};
