@@ -7,6 +7,7 @@
 #include "core/wire/messages/init_producer_id.hpp"
 #include "core/wire/messages/list_offsets.hpp"
 #include "tests/support/cluster_operations.hpp"
+#include "tests/support/raw_client.hpp"
 
 namespace faultline {
 namespace {
@@ -66,6 +67,22 @@ TEST_F(TwoRacks, AFollowerServesARecordMomentsAfterItIsCommitted) {
   EXPECT_THAT(TestCluster::values_in(fetched.records), ElementsAre("b"));
   EXPECT_LT(cluster.simulation().now() - committed, 20ms);
   EXPECT_EQ(fetch_at(cluster, broker_2, orders, 3).error_code, ErrorCode::offset_out_of_range);
+}
+
+TEST_F(TwoRacks, ASessionRepeatsTheWatermarkToOneThatHadToTruncate) {
+  RawClient fetcher(cluster);
+  wire::FetchRequest request{.session_epoch = wire::initial_fetch_session_epoch};
+  auto& wanted = wire::partitions_of(request.topics, orders.topic).emplace_back();
+  wanted = {.fetch_offset = Offset(5), .last_fetched_epoch = LeaderEpoch(0)};
+  const auto diverged = fetcher.call(request, 12).value();
+  wanted.fetch_offset =
+      diverged.responses.at(0).partitions.at(0).diverging_epoch.value().end_offset;
+
+  request.session_id = diverged.session_id;
+  ++request.session_epoch;
+  const auto next = fetcher.call(request, 12).value();
+  ASSERT_EQ(next.responses.size(), 1U);
+  EXPECT_EQ(next.responses[0].partitions.at(0).high_watermark, Offset(1));
 }
 
 TEST_F(TwoRacks, AFollowerOutsideTheIsrGetsNoConsumers) {
