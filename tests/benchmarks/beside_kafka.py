@@ -11,12 +11,15 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from rig import NO_LIMIT, Faultline, Kafka, Load, print_head, print_row
 
 PARTITIONS = 6
 SIZES = (100, 1024)
 PHASE_MS = 2000
+# Faultline serves younger records without checking them, which would flatter it.
+UNCHECKED_S = 2
 
 FIGURES = {
     "Produced a broker CPU second": ",.0f",
@@ -31,23 +34,33 @@ FIGURES = {
 topics = (f"round-{number}" for number in itertools.count())
 
 
-def play_round(load, servers, size, rate=None):
-    """Gives FIGURES. The latencies are at `rate`, or else at half of this round's peak."""
+class Work(NamedTuple):
+    """What Kafka managed in its round, and so what Faultline is given in its own."""
+
+    records: int
+    paced_rate: int
+
+
+def play_round(load, servers, size, work=None):
+    """Gives the work, and FIGURES."""
     topic = next(topics)
     load.ask("create", servers, topic, PARTITIONS, len(servers.ports))
     cpu_before = servers.cpu_seconds()
-    records, producing_s = load.ask("produce", servers, topic, size, PHASE_MS, NO_LIMIT)
-    cpu_between = servers.cpu_seconds()
+    limits = (NO_LIMIT, work.records) if work else (PHASE_MS, NO_LIMIT)
+    records, producing_s = load.ask("produce", servers, topic, size, *limits)
+    producing_cpu_s = servers.cpu_seconds() - cpu_before
     resident = servers.resident_mib()
-    (consuming_s,) = load.ask("consume", servers, topic, 1, int(records))
-    cpu_after = servers.cpu_seconds()
-    rate = rate or records / producing_s / 2
-    latencies = load.ask("pace", servers, topic, size, int(rate), PHASE_MS)
+    work = work or Work(int(records), int(records / producing_s / 2))
+    time.sleep(UNCHECKED_S)
+    cpu_before = servers.cpu_seconds()
+    (consuming_s,) = load.ask("consume", servers, topic, 1, work.records)
+    consuming_cpu_s = servers.cpu_seconds() - cpu_before
+    latencies = load.ask("pace", servers, topic, size, work.paced_rate, PHASE_MS)
     load.ask("delete", servers, topic)
     time.sleep(1)  # The files go in the background.
-    return [
-        records / (cpu_between - cpu_before),
-        records / (cpu_after - cpu_between),
+    return work, [
+        records / producing_cpu_s,
+        records / consuming_cpu_s,
         records / producing_s,
         records / consuming_s,
         *latencies,
@@ -83,8 +96,9 @@ def compare_under_load(load, folder, brokers, rounds):
         for size in SIZES:
             results = []
             for _ in range(rounds):
-                kafkas = play_round(load, kafka, size)
-                results.append((play_round(load, ours, size, rate=kafkas[2] / 2), kafkas))
+                work, kafkas = play_round(load, kafka, size)
+                _, our = play_round(load, ours, size, work)
+                results.append((our, kafkas))
             for index, (name, form) in enumerate(FIGURES.items()):
                 pairs = [(our[index], kafkas[index]) for our, kafkas in results]
                 print_comparison((brokers, f"{size:,}", name), form, pairs)

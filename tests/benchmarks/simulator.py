@@ -17,6 +17,7 @@ from rig import FAULTLINE, HERE, print_head, print_row
 REPEATS = 3
 REFERENCE = ("run", "reference", "--seeds", "1..10")
 HUNT = ("hunt", "--seeds", "1..200")
+BUSY_HUNT = ("hunt", "reference", "--set", "duration=55s", "--seeds", "1..50")
 TENFOLD = {
     "duration": "duration=50m",
     "partitions": "topics.orders.partitions=60",
@@ -66,11 +67,18 @@ def measure_reference():
         print_row(f"CPU for ten times the {name}", f"{more.cpu_s / usual.cpu_s:.1f} times")
 
 
+def seeds_a_minute(usage):
+    return 60 * usage.result["runs"] / usage.wall_s
+
+
 def measure_hunt():
     one, two = measure(*HUNT), measure(*HUNT, jobs=2)
-    print_row("Generated seeds a minute", f"{60 * one.result['runs'] / one.wall_s:,.0f}")
+    print_row("Generated seeds a minute", f"{seeds_a_minute(one):,.0f}")
     print_row("Their mean number of messages", f"{one.result['mean_messages']:,}")
     print_row("`--jobs 2` against `--jobs 1`", f"{one.wall_s / two.wall_s:.2f} times")
+    busy = measure(*BUSY_HUNT)
+    print_row("Seeds a minute of a hunt in `reference`", f"{seeds_a_minute(busy):,.0f}")
+    print_row("Their mean number of messages", f"{busy.result['mean_messages']:,}")
 
 
 def measure_minute(title, name, *options):
