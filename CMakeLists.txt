@@ -7,6 +7,7 @@ option(FAULTLINE_WERROR "Treat compiler warnings as errors" OFF)
 option(FAULTLINE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FAULTLINE_COVERAGE "Count the lines of core/ that run, for llvm-cov" OFF)
 option(FAULTLINE_FUZZ "Build the fuzz targets for libFuzzer" OFF)
+set(FAULTLINE_PROFILE "" CACHE STRING "generate or use: GCC's two passes, as tools/optimise runs them")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)

@@ -58,6 +58,17 @@ if(FAULTLINE_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+if(FAULTLINE_PROFILE STREQUAL "generate")
+  add_compile_options(-fprofile-generate)
+  add_link_options(-fprofile-generate)
+elseif(FAULTLINE_PROFILE STREQUAL "use")
+  # Code that the training never ran, as a real node's sockets, is compiled as usual.
+  add_compile_options(-fprofile-use -fprofile-partial-training -Wno-missing-profile)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+elseif(FAULTLINE_PROFILE)
+  message(FATAL_ERROR "FAULTLINE_PROFILE is generate or use, not ${FAULTLINE_PROFILE}")
+endif()
+
 if(FAULTLINE_COVERAGE)
   add_link_options(-fprofile-instr-generate)
 endif()
