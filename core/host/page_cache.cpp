@@ -49,13 +49,11 @@ bool in_page_cache(const Descriptor& file, std::uint64_t position) {
 }
 
 std::error_code load_into_page_cache(const Descriptor& file, std::uint64_t position,
-                                     std::size_t size) {
-  // Unlike a read, this copies nothing, and unlike readahead(2) it waits for the device.
-  const Descriptor sink(::open("/dev/null", O_WRONLY | O_CLOEXEC));
-  if (!sink) return last_error();
+                                     std::size_t size, const Descriptor& sink) {
   // Whole blocks, as the loop's thread may have the file in direct mode for a moment.
   const off_t end = start_of_block(position + size + block_bytes - 1);
   for (off_t next = start_of_block(position); next < end;) {
+    // Unlike a read, this copies nothing, and unlike readahead(2) it waits for the device.
     const ssize_t count = ::sendfile(sink.number(), file.number(), &next, end - next);
     if (count <= 0) return error_of(count);
   }

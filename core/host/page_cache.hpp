@@ -11,9 +11,9 @@ namespace faultline::host {
 /// Whether the byte at `position` can be read without waiting for the device.
 bool in_page_cache(const Descriptor& file, std::uint64_t position);
 
-/// Blocks until a range has been read into the cache.
+/// Blocks until a range has been read into the cache. `sink` is /dev/null, open for writing.
 [[nodiscard]] std::error_code load_into_page_cache(const Descriptor& file, std::uint64_t position,
-                                                   std::size_t size);
+                                                   std::size_t size, const Descriptor& sink);
 
 /// Shortens a file without changing bytes that sendfile has lent to a socket.
 ///

@@ -71,8 +71,8 @@ class PosixDisk::OpenFile final : public File {
 
   Handle prefetch(std::uint64_t position, std::size_t size,
                   Callback<std::error_code> done) override {
-    auto load = [inode = inode_, position, size] {
-      return load_into_page_cache(inode->descriptor(), position, size);
+    auto load = [inode = inode_, position, size, &sink = disk_.sink_] {
+      return load_into_page_cache(inode->descriptor(), position, size, sink);
     };
     return worker_for(disk_.readers_, identity_.second).run(std::move(load), std::move(done));
   }
@@ -91,7 +91,8 @@ class PosixDisk::OpenFile final : public File {
   std::string directory_;
 };
 
-PosixDisk::PosixDisk(Runtime& runtime, Reactor& reactor) : runtime_(runtime), remover_(reactor) {
+PosixDisk::PosixDisk(Runtime& runtime, Reactor& reactor)
+    : runtime_(runtime), sink_(::open("/dev/null", O_WRONLY | O_CLOEXEC)), remover_(reactor) {
   for (int i = 0; i < sync_threads; ++i) syncers_.emplace_back(reactor);
   for (int i = 0; i < read_threads; ++i) readers_.emplace_back(reactor);
 }

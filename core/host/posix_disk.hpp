@@ -35,6 +35,8 @@ class PosixDisk final : public Disk {
   std::map<Identity, std::weak_ptr<Inode>> inodes_;
   std::size_t sweep_at_ = 0;
   std::map<dev_t, bool> lends_pages_;
+  /// Where the readers send what they load. It outlives them.
+  Descriptor sink_;
 
   /// One file's syncs all go to one of these. The kernel reports a failed write-back once, so of
   /// two syncs at a time the wrong one could succeed.
