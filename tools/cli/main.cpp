@@ -75,7 +75,8 @@ CLI::App* add_cluster_command(CLI::App& app, ClusterArguments& cluster) {
 
 void add_tool_command(CLI::App& app, const Tool& tool, ToolArguments& arguments) {
   CLI::App* command = app.add_subcommand(tool.name, tool.summary);
-  command->footer("Exit status: 0 done, 1 the cluster refused or did not answer, 2 bad input.");
+  command->footer(
+      "Exit status: 0 done, 1 the cluster refused or did not answer, 2 bad input, 3 failed.");
   for (const auto options : {std::span<const ToolOption>(connection_options), tool.options}) {
     for (const auto& [option, placeholder, help] : options) {
       const auto take = [&arguments, name = option](const std::string& value) {
@@ -145,6 +146,8 @@ ExitCode dispatch(int argc, char** argv) {
                             calibrate_command(), scenarios_command(), defects_command(),
                             schema_command(),    completion_command()};
   for (const Command& command : commands) add_command(app, command);
+  app.get_subcommand("compare")->footer(
+      "Exit status: 0 compared, whatever the checks say, 2 bad input, 3 internal error or limit.");
   NodeArguments node_arguments;
   const CLI::App* broker = add_node_command(
       app, "broker", "Run a real broker",
