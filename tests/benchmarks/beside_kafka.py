@@ -13,13 +13,11 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from rig import NO_LIMIT, Faultline, Kafka, Load, print_head, print_row
+from rig import NO_LIMIT, UNCHECKED_S, Faultline, Kafka, Load, print_head, print_row
 
 PARTITIONS = 6
 SIZES = (100, 1024)
 PHASE_MS = 2000
-# Faultline serves younger records without checking them, which would flatter it.
-UNCHECKED_S = 2
 
 FIGURES = {
     "Produced a broker CPU second": ",.0f",

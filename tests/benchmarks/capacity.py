@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from rig import HOST, NO_LIMIT, Faultline, Load, print_head, print_row, proc_figure
+from rig import HOST, NO_LIMIT, UNCHECKED_S, Faultline, Load, print_head, print_row, proc_figure
 
 GIB_RECORDS = 2**20
 RECORD_BYTES = 1024
@@ -32,6 +32,7 @@ def grow_log(load, servers):
     print_head("GiB of the log", "Broker CPU seconds to append it", "To fetch it")
     for gib in range(LOG_GIB):
         appending = cpu_for(load, servers, "produce", "long", RECORD_BYTES, NO_LIMIT, GIB_RECORDS)
+        time.sleep(UNCHECKED_S)
         fetching = cpu_for(load, servers, "consume", "long", 1 + gib * GIB_RECORDS, GIB_RECORDS)
         print_row(gib + 1, appending, fetching)
 
@@ -75,6 +76,7 @@ def crowd(load, servers):
         creating_s = time.monotonic() - began
         assert all(map(is_served, others))
         records, producing_s = load.ask("produce", servers, "wide", RECORD_BYTES, 5000, NO_LIMIT)
+        time.sleep(UNCHECKED_S)
         (consuming_s,) = load.ask("consume", servers, "wide", 1, int(records))
         assert all(map(is_served, others))
         print_head(f"{PARTITIONS:,} partitions and {CONNECTIONS:,} more connections", "Figure")

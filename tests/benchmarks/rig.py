@@ -23,6 +23,8 @@ SERVER_JVM = (
 ).split()
 CLIENT_JVM = ("-Xmx1G", "-Xms1G", "-XX:+UseParallelGC")
 NO_LIMIT = 2**31 - 1
+# Faultline serves younger records without checking them, which would flatter it.
+UNCHECKED_S = 2
 
 
 def cpu_seconds(process):
