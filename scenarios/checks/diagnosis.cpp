@@ -191,6 +191,10 @@ Excuse excuse_for_failed_sends(std::string_view error) {
     return {"a producer waits only so long for room in its buffer, or for metadata",
             "a higher max.block.ms or buffer.memory, or a lower rate"};
   }
+  if (error == "the producer was closed") {
+    return {"a producer that is stopped drops a record that still waits for metadata or for room",
+            "a higher expect.max_failed"};
+  }
   if (error == "OUT_OF_ORDER_SEQUENCE_NUMBER") {
     return {"a leader that has lost a producer's records cannot tell whether a retry is new",
             "--set log.flush.interval.messages=1 --set unclean.leader.election.enable=false"};

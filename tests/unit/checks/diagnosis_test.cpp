@@ -48,11 +48,14 @@ TEST(Diagnosis, ASlowDeliveryIsBlamedOnALostMemberOrElseOnTheGroupsPace) {
 }
 
 TEST(Diagnosis, ARefusedRecordIsNotHelpedByRetries) {
-  ScriptedRun run({"expect.max_failed=0"});
-  run.produce();
-  run.history.failed(run.send(), 0, "MESSAGE_TOO_LARGE");
-  run.violations();
-  EXPECT_THAT(run.first().advice, HasSubstr("max.request.size"));
+  for (const auto& [error, advice] : {std::pair("MESSAGE_TOO_LARGE", "max.request.size"),
+                                      std::pair("the producer was closed", "max_failed")}) {
+    ScriptedRun run({"expect.max_failed=0"});
+    run.produce();
+    run.history.failed(run.send(), 0, error);
+    run.violations();
+    EXPECT_THAT(run.first().advice, HasSubstr(advice));
+  }
 }
 
 }  // namespace
