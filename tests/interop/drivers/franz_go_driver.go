@@ -140,6 +140,17 @@ func answer(err error) {
 	}
 }
 
+// A dial to a dead broker can end the client's own retries. It starts afresh at the next call.
+func initialize(client *kgo.Client) error {
+	for {
+		_, _, err := client.ProducerID(context.Background())
+		if !errors.Is(err, syscall.ECONNREFUSED) {
+			return err
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
 func transact(bootstrap, source, group, sink, name, timeoutMs string) {
 	timeout, err := time.ParseDuration(timeoutMs + "ms")
 	check(err)
@@ -149,8 +160,7 @@ func transact(bootstrap, source, group, sink, name, timeoutMs string) {
 		kgo.TransactionalID(name), kgo.TransactionTimeout(timeout))...)
 	check(err)
 	defer session.Close()
-	_, _, err = session.Client().ProducerID(context.Background())
-	answer(err)
+	answer(initialize(session.Client()))
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		answer(obey(session, strings.Fields(lines.Text())))
 	}
