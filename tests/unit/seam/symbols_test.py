@@ -19,7 +19,7 @@ ALLOWED = [
     r"abort|operator (new|delete)(\[\])?|(typeinfo|vtable) for .*",
     # Memory, text and arithmetic.
     r"bcmp|mem(chr|cmp|cpy|move|set)|str(cmp|len|ncmp)|strto(d|l|ll|ul|ull)|snprintf|localeconv",
-    r"to(lower|upper)|is(alnum|alpha|digit|space)|ceil|floor|l{0,2}round",
+    r"to(lower|upper)|is(alnum|alpha|digit|space)|ceilf?|floor|l{0,2}round",
     # The standard library's containers, strings and exceptions.
     r"std::(_Rb_tree_\w+|__detail::_List_node_base::\w+|__detail::_Prime_rehash_policy::\w+)",
     r"std::(_Hash_bytes|allocator<char>::.*|__cxx11::basic_string<.*|(from|to)_chars|nothrow)",
